@@ -36,7 +36,7 @@ struct OnTarget<'a> {
     /// Why the kernel is not there.
     absent: Option<&'a str>,
     registers: Option<u32>,
-    shared_bytes: Option<u32>,
+    static_shared_bytes: Option<u32>,
     spill_bytes: Option<u32>,
 }
 
@@ -102,7 +102,7 @@ fn on_targets(module: &Module, kernel: usize) -> Vec<OnTarget<'_>> {
                     Entry::Present(_) => None,
                 }),
                 registers: known(|resources| resources.registers),
-                shared_bytes: known(|resources| Some(resources.static_shared_bytes)),
+                static_shared_bytes: known(|resources| Some(resources.static_shared_bytes)),
                 spill_bytes: known(|resources| resources.spill_bytes),
             }
         });
@@ -138,7 +138,7 @@ pub fn print(descriptor: &Descriptor, json: bool, out: &mut impl Write) -> Resul
             };
             let (registers, shared, spills) = (
                 figure(row.registers, ""),
-                figure(row.shared_bytes, " B"),
+                figure(row.static_shared_bytes, " B"),
                 figure(row.spill_bytes, " B"),
             );
             match row.absent {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda_fp16.h"
+#include "gpu/detail/bfloat.h"
 
 #define __GPU_FORMAT __gpu::BFloat
 #define __GPU_ONE __nv_bfloat16

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::inputs::{Inputs, Survey};
 use crate::manifest::{Document, Manifest};
 use crate::output::Output;
+use crate::places::Places;
 use crate::prebuilt::Prebuilt;
 use crate::progress::Log;
 use crate::spec::Math;
@@ -68,7 +69,8 @@ impl Build {
         self
     }
 
-    /// Writes below this folder in place of `OUT_DIR`.
+    /// Writes below this folder in place of `OUT_DIR`. Not part of the public API.
+    #[doc(hidden)]
     pub fn out_dir(&mut self, folder: impl AsRef<Path>) -> &mut Self {
         self.out_dir = Some(folder.as_ref().to_owned());
         self
@@ -77,7 +79,8 @@ impl Build {
     /// Compiles the kernels, and tells cargo what to link and what to watch.
     ///
     /// With `export` in `gpu.toml` it sets `LIBCLANG_PATH` while bindgen runs, so no other thread
-    /// of the build script should be running C code that reads the environment.
+    /// of the build script should be running C code that reads the environment. A crate has one
+    /// set of kernels, so a second run replaces those of the first.
     ///
     /// # Errors
     /// If `gpu.toml` or a kernel has a mistake, if a tool is missing or fails, or if the output
@@ -94,6 +97,7 @@ impl Build {
         let plan = Plan {
             dumps: Dumps::from_environment(&package, &mut cargo)?,
             output: Output::new(&package),
+            places: Places::new(&manifest.root, &package.out_dir),
             package: &package,
             document: &document,
             manifest: &manifest,
@@ -160,6 +164,7 @@ pub(crate) struct Plan<'a> {
     pub package: &'a Package,
     pub document: &'a Document,
     pub manifest: &'a Manifest,
+    pub places: Places,
     /// The targets that get images.
     pub targets: Vec<Target>,
     pub dumps: Dumps,
@@ -208,14 +213,14 @@ impl Plan<'_> {
         installation.check(&manifest.modules, &self.targets)?;
         let settings = Settings {
             toolchain: installation.tools.clone(),
-            root: manifest.root.clone(),
+            places: self.places.clone(),
             headers: headers::unpack(&cache.headers_folder())
                 .or_else(|_| headers::unpack(scratch))?,
             triple: package.triple.clone(),
             namespace: package.namespace(),
             time_limit: time_limit()?,
         };
-        let inputs = Arc::new(Inputs::new(&manifest.root, &settings.headers, scratch));
+        let inputs = Arc::new(Inputs::new(&self.places, &settings.headers, scratch));
         let preludes = Preludes::new(
             scratch,
             cache,

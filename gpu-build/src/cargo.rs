@@ -26,8 +26,7 @@ impl Package {
             .map(Path::to_owned)
             .or_else(|| env::var_os("OUT_DIR").map(Into::into));
         let Some(out_dir) = out_dir.and_then(|path| std::path::absolute(path).ok()) else {
-            return Err(Error::new("OUT_DIR is not set")
-                .help("call gpu_build from build.rs, or name a folder with `Build::out_dir`"));
+            return Err(Error::new("OUT_DIR is not set").help("call gpu_build from build.rs"));
         };
         let triple = setting("TARGET").unwrap_or_else(|| env!("GPU_BUILD_HOST").into());
         Ok(Self {

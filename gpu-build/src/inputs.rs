@@ -2,7 +2,9 @@
 
 use crate::compile::EMPTY_FILE;
 use crate::digest::{Digest, Fields};
-use crate::scan::{self, Include, Sight};
+use crate::places::Places;
+use crate::scan::{self, Include};
+use crate::sight::Sight;
 use crate::spec::ModuleSpec;
 use crate::{files, headers};
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,9 +22,10 @@ pub(crate) struct InputList(pub String);
 
 /// The present state of the files on an [`InputList`].
 pub(crate) struct Survey {
+    pub list: InputList,
     /// Changes when a file does, and when a new file would be included in its place.
     pub digest: Digest,
-    /// The project's own files.
+    /// The project's own files, by their absolute paths.
     pub own: Vec<PathBuf>,
     /// The system's headers.
     pub system: Vec<PathBuf>,
@@ -39,7 +42,7 @@ struct Content {
 
 /// Reads each file once in a build, from any number of threads.
 pub(crate) struct Inputs {
-    root: PathBuf,
+    places: Places,
     headers: PathBuf,
     scratch: PathBuf,
     started: SystemTime,
@@ -48,9 +51,9 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(root: &Path, headers: &Path, scratch: &Path) -> Self {
+    pub fn new(places: &Places, headers: &Path, scratch: &Path) -> Self {
         Self {
-            root: root.to_owned(),
+            places: places.clone(),
             headers: headers.to_owned(),
             scratch: scratch.to_owned(),
             started: SystemTime::now(),
@@ -73,7 +76,7 @@ impl Inputs {
                 }
                 names.insert(format!("{OURS}{}", files::portable(&direct)));
             } else if !path.starts_with(&self.scratch) && path != EMPTY_FILE {
-                names.insert(files::portable(&files::tidy(path, &self.root)));
+                names.insert(self.places.name(path));
             }
         }
         InputList(Vec::from_iter(names).join("\n"))
@@ -91,9 +94,9 @@ impl Inputs {
         let (mut own, mut system, mut searched) = (Vec::new(), Vec::new(), BTreeSet::new());
         let mut sight = Sight::default();
         for name in list.0.lines() {
-            let path = Path::new(name);
+            let path = &self.places.locate(name);
             let ours = name.starts_with(OURS);
-            let is_own = !ours && belongs_to(module, path);
+            let is_own = !ours && belongs_to(module, Path::new(name));
             let content = self.content(name, is_own)?;
             fields.add(name).add(content.digest);
             sight |= content.sight;
@@ -103,7 +106,7 @@ impl Inputs {
                     .into_iter()
                     .chain(module.include.iter().map(PathBuf::as_path))
                 {
-                    let candidate = self.root.join(folder).join(&include.name);
+                    let candidate = self.places.root.join(folder).join(&include.name);
                     let exists = candidate.is_file();
                     fields.add([u8::from(exists)]);
                     if exists {
@@ -127,6 +130,7 @@ impl Inputs {
             }
         }
         Some(Survey {
+            list: list.clone(),
             digest: fields.digest(),
             own,
             system,
@@ -135,22 +139,34 @@ impl Inputs {
         })
     }
 
+    /// What the files can tell of the target, the system's headers and ours included.
+    pub fn sight<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> Option<Sight> {
+        names.try_fold(Sight::default(), |mut sight, name| {
+            sight |= self.content(name, true)?.sight;
+            Some(sight)
+        })
+    }
+
     /// The hash of one file.
     pub fn digest(&self, path: &Path) -> Option<Digest> {
-        Some(self.content(&files::portable(path), true)?.digest)
+        Some(self.content(&self.places.name(path), true)?.digest)
     }
 
     fn content(&self, name: &str, scanned: bool) -> Option<Arc<Content>> {
         self.contents.get((name.to_owned(), scanned), || {
             let bytes = match name.strip_prefix(OURS) {
                 Some(name) => headers::text(name)?.to_vec(),
-                None => fs::read(self.root.join(name)).ok()?,
+                None => fs::read(self.places.locate(name)).ok()?,
             };
             let text = String::from_utf8_lossy(if scanned { &bytes } else { &[] });
             Some(Arc::new(Content {
                 digest: Digest::of(&bytes),
                 includes: scan::includes(&text),
-                sight: Sight::of(&text),
+                sight: if name.starts_with(OURS) {
+                    Sight::of_ours(&text)
+                } else {
+                    Sight::of(&text)
+                },
             }))
         })
     }
@@ -159,7 +175,7 @@ impl Inputs {
     /// different texts.
     pub fn edited_meanwhile(&self, survey: &Survey) -> bool {
         survey.own.iter().any(|path| {
-            let modified = fs::metadata(self.root.join(path)).and_then(|file| file.modified());
+            let modified = fs::metadata(path).and_then(|file| file.modified());
             // A time in the future comes from another machine's clock.
             modified.map_or(true, |time| {
                 self.started < time && time <= SystemTime::now()

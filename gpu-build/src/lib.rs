@@ -36,11 +36,13 @@ mod llvm;
 mod manifest;
 mod merge;
 mod output;
+mod places;
 mod prebuilt;
 mod progress;
 mod record;
 mod reflect;
 mod scan;
+mod sight;
 mod sim;
 mod spec;
 mod suggest;
@@ -54,7 +56,7 @@ pub use error::Error;
 /// Compiles the kernels that `gpu.toml` lists. Call it from `build.rs`.
 ///
 /// If that fails, it prints the errors and ends the process, which fails the build.
-/// [`Build::run`] returns them instead.
+/// [`Build::run`] returns them instead, and says what holds for both.
 pub fn build() {
     if let Err(error) = Build::new().run() {
         eprintln!("{error}");

@@ -1,8 +1,4 @@
-//! What a source file's text reveals without compiling it. It may see too much, never too little.
-
-use crate::spec::{Language, ModuleSpec};
-use crate::target::Target;
-use std::ops::BitOrAssign;
+//! The headers that a file's text may ask for. It may see too many, never too few.
 
 /// The name in an `#include` or a `__has_include`.
 #[derive(Debug, PartialEq, Eq)]
@@ -10,6 +6,24 @@ pub(crate) struct Include {
     pub name: String,
     /// Whether the search starts beside the including file.
     pub quoted: bool,
+}
+
+/// Where `word` starts in `text`, overlaps included. A build script is not optimised, and the
+/// standard library's substring search is then some twenty times slower than this.
+pub(crate) fn places<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let (text, word, mut next) = (text.as_bytes(), word.as_bytes(), 0);
+    let (first, last, len) = (word[0], word[word.len() - 1], word.len());
+    let end = (text.len() + 1).saturating_sub(len);
+    std::iter::from_fn(move || {
+        while next < end {
+            let at = next;
+            next += 1;
+            if text[at] == first && text[at + len - 1] == last && text[at..].starts_with(word) {
+                return Some(at);
+            }
+        }
+        None
+    })
 }
 
 /// Every header that `text` might ask for by name.
@@ -31,76 +45,6 @@ pub(crate) fn includes(text: &str) -> Vec<Include> {
     named.collect()
 }
 
-/// Which differences between targets some text can observe.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sight {
-    cuda_arch: bool,
-    vendor: bool,
-    everything: bool,
-}
-
-/// What follows `__` in the macros that differ between NVIDIA, AMD and the CPU.
-const VENDOR_MACROS: &[&str] = &[
-    "CUDA_", "CUDACC", "NV", "PTX", "HIP", "AMD", "CLANG_", "GPU_",
-];
-/// The same, for those that can differ between one vendor's architectures.
-const ARCHITECTURE_MACROS: &[&str] = &[
-    "gfx",
-    "GFX",
-    "amdgcn_",
-    "AMDGCN_",
-    "HIP_ARCH",
-    "HAS_",
-    "FP_FAST",
-    "has_builtin",
-    "CUDA_ARCH_FEAT",
-    "CUDA_ARCH_SPECIFIC",
-    "CUDA_ARCH_FAMILY",
-    "CUDA_ARCH_LIST",
-];
-
-impl Sight {
-    pub fn of(text: &str) -> Self {
-        // A .hip file has CUDA's version macros only on NVIDIA.
-        let vendor = text.contains("CUDART_VERSION") || text.contains("CUDA_VERSION");
-        let mut sight = Self {
-            vendor,
-            ..Self::default()
-        };
-        for name in text.split("__").skip(1) {
-            let among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-            if among(ARCHITECTURE_MACROS) {
-                sight.everything = true;
-            } else if name.starts_with("CUDA_ARCH") {
-                sight.cuda_arch = true;
-            } else if name != "GPU_BUILD" && among(VENDOR_MACROS) {
-                sight.vendor = true;
-            }
-        }
-        sight
-    }
-
-    /// Whether a module that sees this much must declare the same things for both targets.
-    pub fn confuses(self, module: &ModuleSpec, a: &Target, b: &Target) -> bool {
-        let cuda_arch = |target: &Target| {
-            let elsewhere = (module.language == Language::Cuda).then_some(module.cuda_arch);
-            target.cuda_arch().or(elsewhere)
-        };
-        let told_apart = self.everything
-            || self.vendor && std::mem::discriminant(a) != std::mem::discriminant(b)
-            || self.cuda_arch && cuda_arch(a) != cuda_arch(b);
-        a == b || !told_apart
-    }
-}
-
-impl BitOrAssign for Sight {
-    fn bitor_assign(&mut self, other: Self) {
-        self.cuda_arch |= other.cuda_arch;
-        self.vendor |= other.vendor;
-        self.everything |= other.everything;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,14 +64,5 @@ mod tests {
                 ("d.h".into(), true)
             ]
         );
-    }
-
-    #[test]
-    fn keywords_and_intrinsics_see_nothing() {
-        let text = "#ifdef __GPU_BUILD__\n__global__ void k(__half* p) { __syncthreads(); }";
-        assert_eq!(Sight::of(text), Sight::default());
-        assert!(Sight::of("#if __CUDA_ARCH__ >= 800").cuda_arch);
-        assert!(Sight::of("#ifdef __HIP_PLATFORM_AMD__").vendor);
-        assert!(Sight::of("#ifdef __gfx942__").everything);
     }
 }

@@ -1,5 +1,6 @@
 //! A module as gpu.toml asks for it, with every default and override applied.
 
+use crate::places::Places;
 use gpu_descriptor::Scalar;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -73,10 +74,13 @@ pub(crate) struct FamilySpec {
 }
 
 impl ModuleSpec {
-    /// Without what cannot change the code: families, and where in gpu.toml things are written.
-    pub fn as_compiled(&self) -> Self {
+    /// Without what cannot change the code: families, where in gpu.toml things are written, and
+    /// where `OUT_DIR` is.
+    pub fn as_compiled(&self, places: &Places) -> Self {
+        let include = self.include.iter().map(|folder| places.name(folder).into());
         let mut spec = Self {
             families: Vec::new(),
+            include: include.collect(),
             ..self.clone()
         };
         spec.instances

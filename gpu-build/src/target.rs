@@ -74,7 +74,15 @@ impl Vendor {
             .flat_map(|(_, names)| names.split(' '))
     }
 
-    /// The targets of a gpu.toml that names none. Each costs one compilation of every file.
+    /// Its key under `[targets]`.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Nvidia => "nvptx",
+            Self::Amd => "amdgcn",
+        }
+    }
+
+    /// The targets of a gpu.toml that names none.
     pub fn defaults(self) -> Vec<Target> {
         let names = match self {
             Self::Nvidia => "sm_75 sm_80 sm_89 sm_90",
@@ -126,6 +134,22 @@ impl Target {
             _ => Vendor::Nvidia
                 .parse(text)
                 .or_else(|| Vendor::Amd.parse(text)),
+        }
+    }
+
+    /// The oldest of the architectures for which our prelude is the same, and which LLVM optimises
+    /// alike. `None` for a target that has no such relatives.
+    pub fn eldest_relative(&self) -> Option<Self> {
+        let (Self::Nvptx(arch) | Self::Amdgcn(arch)) = self else {
+            return None;
+        };
+        let is_rdna_2_to_4 = ["gfx103", "gfx110", "gfx115", "gfx120"]
+            .iter()
+            .any(|series| arch.starts_with(series));
+        match &**arch {
+            "sm_80" | "sm_86" | "sm_87" | "sm_89" | "sm_90" => Some(Self::Nvptx("sm_80".into())),
+            "gfx90a" | "gfx942" => Some(Self::Amdgcn("gfx90a".into())),
+            _ => is_rdna_2_to_4.then(|| Self::Amdgcn("gfx1030".into())),
         }
     }
 

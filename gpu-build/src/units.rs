@@ -10,7 +10,7 @@ use crate::manifest::Manifest;
 use crate::output::Output;
 use crate::progress::{Event, Log};
 use crate::record::{Decoder, Record};
-use crate::scan::Sight;
+use crate::sight::Sight;
 use crate::spec::{Math, ModuleSpec};
 use crate::target::Target;
 use crate::toolchain::Installation;
@@ -46,10 +46,7 @@ impl BuiltModule<'_> {
     }
 
     fn sight(&self) -> Sight {
-        let mut sight = Sight::of(&format!(
-            "{:?} {:?}",
-            self.spec.defines, self.spec.instances
-        ));
+        let mut sight = Sight::of_options(self.spec);
         self.units
             .iter()
             .for_each(|unit| sight |= unit.survey.sight);
@@ -221,7 +218,7 @@ impl<'a> Workshop<'a> {
             .inputs
             .digest(&module.source)
             .ok_or_else(|| vanished(module))?;
-        let options = format!("{:?}", module.as_compiled());
+        let options = format!("{:?}", module.as_compiled(&self.settings.places));
         let recipe = |interface_only: bool, stages: &BTreeSet<Stage>| {
             let kind = format!("{interface_only} {stages:?}");
             Fields::default()
@@ -272,7 +269,7 @@ impl<'a> Workshop<'a> {
         let bytes =
             record::encode(module, compiled).map_err(|cause| Failure::Tool(cause.to_string()))?;
         if !self.inputs.edited_meanwhile(&survey) {
-            self.cache.insert(wanted, list, &survey, &bytes);
+            self.cache.insert(wanted, &survey, &bytes);
         }
         self.unpack(job, &bytes, survey)?
             .ok_or_else(|| Failure::Tool("a compiled unit cannot be read back".into()))

@@ -1,7 +1,7 @@
 // gpu-build's own device library: waves, block reductions, printing and checked spans.
 #pragma once
 
-#include "block.h"
-#include "print.h"
-#include "span.h"
-#include "wave.h"
+#include "detail/block.h"
+#include "detail/print.h"
+#include "detail/span.h"
+#include "detail/wave.h"

@@ -1,6 +1,8 @@
 // `hip_bfloat16`, HIP's older brain float, which has operators and no intrinsics.
 #pragma once
 
+#include "../gpu/detail/bfloat.h"
+
 struct hip_bfloat16 {
   uint16_t data;
 

@@ -79,18 +79,18 @@ impl Cache {
         })
     }
 
-    /// Files a result that came from reading `list`.
-    pub fn insert(&self, recipe: Digest, list: InputList, survey: &Survey, result: &[u8]) {
+    /// Files a result that came from reading the surveyed files.
+    pub fn insert(&self, recipe: Digest, survey: &Survey, result: &[u8]) {
         self.put(result_key(recipe, survey), result);
         let others = self
             .lists(recipe)
             .into_iter()
-            .filter(|other| *other != list);
+            .filter(|other| *other != survey.list);
         let mut lists: Vec<String> = others
             .take(LISTS_PER_RECIPE - 1)
             .map(|other| other.0)
             .collect();
-        lists.insert(0, list.0);
+        lists.insert(0, survey.list.0.clone());
         self.write(recipe, INDEX, lists.join("\n\n").as_bytes());
     }
 

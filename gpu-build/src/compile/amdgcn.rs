@@ -1,9 +1,9 @@
 //! Code for AMD: a linked code object.
 
-use super::backend::{Backend, Emit, words};
+use super::backend::{Backend, Emit, OPTIMISED, words};
 use super::tool::Tools;
 use super::{Code, Failure, Format, Generated, Settings, pressure};
-use crate::llvm::Context;
+use crate::llvm::{Context, Module};
 use crate::spec::Language;
 use gpu_descriptor::Resources;
 use std::collections::BTreeMap;
@@ -60,6 +60,28 @@ pub(super) fn vendor_math(settings: &Settings, arch: &str) -> Result<Vec<PathBuf
         .collect())
 }
 
+fn backend_arguments(arch: &str) -> Vec<String> {
+    words(&format!(
+        "-triple amdgcn-amd-amdhsa -target-cpu {arch} -mcode-object-version={} -mrelocation-model pic \
+         -vectorize-slp -Rpass-analysis=kernel-resource-usage",
+        code_object_version(arch)
+    ))
+}
+
+pub(super) fn optimise(
+    tools: &Tools<'_>,
+    bitcode: Vec<u8>,
+    arch: &str,
+) -> Result<Vec<u8>, Failure> {
+    let backend = Backend {
+        tools,
+        bitcode,
+        arguments: backend_arguments(arch),
+    };
+    backend.optimise()
+}
+
+/// `bitcode` is optimised.
 pub(super) fn generate<'a>(
     tools: &'a Tools<'a>,
     context: &Context,
@@ -70,27 +92,26 @@ pub(super) fn generate<'a>(
     let lld = tools.settings.toolchain.lld.as_ref();
     let lld =
         lld.ok_or_else(|| Failure::Tool("AMD targets need lld, which was not found".into()))?;
-    let arguments = words(&format!(
-        "-triple amdgcn-amd-amdhsa -target-cpu {arch} -mcode-object-version={} -mrelocation-model pic \
-         -vectorize-slp -Rpass-analysis=kernel-resource-usage",
-        code_object_version(arch)
-    ));
     let mut backend = Backend {
         tools,
         bitcode,
-        arguments,
+        arguments: backend_arguments(arch),
     };
+    backend.arguments.push(OPTIMISED.into());
     let mut object = backend.emit(Emit::Object)?;
     let mut resources = read_remarks(&object.messages);
     if resources
         .values()
         .any(|kernel| kernel.spill_bytes > Some(0))
     {
+        let module = context.parse(&backend.bitcode).map_err(Failure::internal)?;
         let limited = match language {
-            Language::Cuda => limit_blocks(&mut backend, context, &resources)?,
+            Language::Cuda => limit_blocks(&module, &resources),
             Language::Hip => Vec::new(),
         };
-        backend.optimise_and_edit(context, |module| pressure::relieve(module, "v"))?;
+        pressure::relieve(&module, "v");
+        module.verify().map_err(Failure::internal)?;
+        backend.bitcode = module.to_bitcode();
         object = backend.emit(Emit::Object)?;
         resources = read_remarks(&object.messages);
         for (symbol, threads) in limited {
@@ -139,11 +160,9 @@ pub(super) fn generate<'a>(
 /// AMD's back end leaves room for blocks of 1024 threads unless `__launch_bounds__` says otherwise.
 /// nvcc takes what it needs instead, and lets a block that does not fit fail to launch.
 fn limit_blocks(
-    backend: &mut Backend<'_>,
-    context: &Context,
+    module: &Module<'_>,
     resources: &BTreeMap<String, Resources>,
-) -> Result<Vec<(String, u32)>, Failure> {
-    let module = context.parse(&backend.bitcode).map_err(Failure::internal)?;
+) -> Vec<(String, u32)> {
     let mut limited = Vec::new();
     for (symbol, used) in resources {
         let spilled = used.spill_bytes.unwrap_or(0) / 4;
@@ -159,11 +178,12 @@ fn limit_blocks(
         });
         if let (Some((_, threads)), Some(kernel)) = (limit, unbounded) {
             kernel.add_setting(BLOCK_SIZES, &format!("1,{threads}"));
+            // The optimiser derived this from the old size.
+            kernel.remove_setting("amdgpu-waves-per-eu");
             limited.push((symbol.clone(), *threads));
         }
     }
-    backend.bitcode = module.to_bitcode();
-    Ok(limited)
+    limited
 }
 
 /// Reads the back end's remarks on each function's use of resources.

@@ -1,6 +1,7 @@
 //! The command line that makes clang parse a module for a target.
 
 use super::{Failure, HEADERS_ALIAS, Settings, amdgcn, nvptx};
+use crate::places::GENERATED;
 use crate::spec::{Language, Math, ModuleSpec};
 use crate::target::Target;
 use std::path::Path;
@@ -102,15 +103,17 @@ pub(super) fn include_prelude() -> [String; 2] {
 }
 
 /// Keeps the machine's own paths out of debug info and `__FILE__`.
-pub(super) fn hide_paths(settings: &Settings) -> [String; 3] {
-    [
-        format!("-ffile-prefix-map={}/=", settings.root.display()),
-        format!(
-            "-ffile-prefix-map={}/={HEADERS_ALIAS}",
-            settings.headers.display()
-        ),
+pub(super) fn hide_paths(settings: &Settings) -> Vec<String> {
+    let map = |folder: &Path, name| format!("-ffile-prefix-map={}/={name}", folder.display());
+    let generated = settings.places.generated.as_ref();
+    // Where one folder is inside another, the later one wins.
+    let mut maps = vec![map(&settings.places.root, "")];
+    maps.extend(generated.map(|folder| map(folder, GENERATED)));
+    maps.extend([
+        map(&settings.headers, HEADERS_ALIAS),
         "-fmacro-prefix-map=./=".into(),
-    ]
+    ]);
+    maps
 }
 
 /// Asks for unoptimised IR text with full debug info, in which no path depends on the machine.

@@ -5,7 +5,9 @@
 use super::Failure;
 use super::diagnostics::Diagnostics;
 use super::tool::{Outcome, Tools};
-use crate::llvm::{Context, Module};
+
+/// Among a [`Backend`]'s arguments, says that its IR is optimised already.
+pub(super) const OPTIMISED: &str = "-disable-llvm-passes";
 
 /// The IR of one module, and the options for one target.
 pub(super) struct Backend<'a> {
@@ -23,18 +25,9 @@ pub(super) enum Emit {
 }
 
 impl Backend<'_> {
-    /// Optimises the IR now, so that `edit` has the last word before code is generated.
-    pub fn optimise_and_edit(
-        &mut self,
-        context: &Context,
-        edit: impl FnOnce(&Module<'_>),
-    ) -> Result<(), Failure> {
-        let optimised = self.emit(Emit::Bitcode)?.output;
-        let module = context.parse(&optimised).map_err(Failure::internal)?;
-        edit(&module);
-        self.bitcode = module.to_bitcode();
-        self.arguments.push("-disable-llvm-passes".into());
-        Ok(())
+    /// Optimises the IR now, so that it can be edited or shared before code is generated.
+    pub fn optimise(self) -> Result<Vec<u8>, Failure> {
+        Ok(self.emit(Emit::Bitcode)?.output)
     }
 
     pub fn emit(&self, form: Emit) -> Result<Outcome, Failure> {
@@ -49,6 +42,10 @@ impl Backend<'_> {
             action,
             "-O3",
             "-w",
+            // The driver passes these three. Our own edits are verified as they are made.
+            "-disable-free",
+            "-disable-llvm-verifier",
+            "-discard-value-names",
             "-ffp-contract=fast-honor-pragmas",
             "-o",
             "-",

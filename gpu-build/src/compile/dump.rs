@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, Emit, words};
 use super::tool::Tools;
-use super::{Dump, Failure, Stage, Unit, frontend, prelude};
+use super::{Dump, Failure, Preludes, Stage, Unit, frontend, prelude};
 use crate::llvm::{Cfg, Context, Module};
 use crate::target::Target;
 use std::fmt::Write;
@@ -11,7 +11,7 @@ use std::path::Path;
 /// Every stage comes from a run of its own, so asking for one cannot change the code.
 pub(super) fn stages(
     unit: Unit<'_>,
-    prelude: &Path,
+    preludes: &Preludes,
     context: &Context,
     backend: &Backend<'_>,
 ) -> Result<Vec<Dump>, Failure> {
@@ -25,7 +25,10 @@ pub(super) fn stages(
     let dump = |stage: &Stage| {
         let (extension, text) = match stage {
             Stage::Source => ("cpp", users_lines(&frontend::preprocess(tools, unit, &[])?)),
-            Stage::Ast => ("txt", syntax_tree(tools, unit, prelude)?),
+            Stage::Ast => (
+                "txt",
+                syntax_tree(tools, unit, &preludes.get(tools, unit)?.path)?,
+            ),
             Stage::Cfg => (
                 "dot",
                 graphs(&context.parse(ir.as_bytes()).map_err(Failure::internal)?),

@@ -28,20 +28,18 @@ pub(super) fn parse(
     let mut quick = None;
     if let Some(shortcut) = preambles.shortcut(tools, unit, prelude)? {
         let mut outcome = parse_with(&shortcut.arguments)?;
-        // A precompiled header knows its files by their absolute paths.
-        let root = format!("{}/", tools.settings.root.display());
-        outcome.messages =
-            shortcut.preamble.messages.clone() + &outcome.messages.replace(&root, "");
+        outcome.messages.insert_str(0, &shortcut.preamble.messages);
         // Errors are reported from the whole file, where they have their chains of includes.
         quick = (outcome.succeeded || assembly::is_constraint_error(&outcome.messages))
             .then_some(outcome);
     }
     let mut outcome =
         quick.map_or_else(|| parse_with(&super::prelude::use_arguments(prelude)), Ok)?;
+    // A precompiled header knows its files by their absolute paths.
     let Diagnostics {
         mut errors,
         warnings,
-    } = Diagnostics::parse(&outcome.messages);
+    } = Diagnostics::parse(&tools.settings.places.in_message(&outcome.messages));
 
     // Another vendor's register constraints are an error even in a function that nothing calls.
     if errors

@@ -20,6 +20,8 @@ mod prelude;
 mod prepare;
 mod pressure;
 mod ptx;
+mod reading;
+mod relatives;
 mod tool;
 
 pub(crate) use obstacles::Omissions;
@@ -27,6 +29,7 @@ pub(crate) use pipeline::Compiler;
 use pipeline::{Code, Generated};
 pub(crate) use prelude::{EMPTY_FILE, Preludes};
 
+use crate::places::Places;
 use crate::spec::ModuleSpec;
 use crate::target::Target;
 use crate::toolchain::Toolchain;
@@ -43,8 +46,8 @@ pub(crate) const HEADERS_ALIAS: &str = "<gpu-build>/";
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub toolchain: Toolchain,
-    /// The folder of gpu.toml. clang runs there.
-    pub root: PathBuf,
+    /// clang runs in their root.
+    pub places: Places,
     /// The folder that holds our device headers.
     pub headers: PathBuf,
     /// Cargo's target triple.
@@ -95,7 +98,7 @@ pub(crate) struct Compiled {
     pub assembly: Option<String>,
     /// Each is one whole diagnostic, with its notes and carets.
     pub warnings: Vec<String>,
-    /// clang's Makefile-style list of the files that it read, besides the precompiled prelude's.
+    /// clang's Makefile-style list of the files that it read.
     pub depfile: String,
     pub dumps: Vec<Dump>,
 }

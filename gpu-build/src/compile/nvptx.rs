@@ -1,6 +1,6 @@
 //! Code for NVIDIA: PTX, and a cubin where ptxas is at hand.
 
-use super::backend::{Backend, Emit, words};
+use super::backend::{Backend, Emit, OPTIMISED, words};
 use super::tool::Tools;
 use super::{Code, Failure, Format, Generated, Settings, batch, copies, pressure, ptx};
 use crate::llvm::Context;
@@ -83,9 +83,31 @@ fn backend_arguments(arch: &str, fast_math: bool) -> Vec<String> {
     arguments
 }
 
+pub(super) fn optimise(
+    tools: &Tools<'_>,
+    context: &Context,
+    bitcode: Vec<u8>,
+    arch: &str,
+    fast_math: bool,
+) -> Result<Vec<u8>, Failure> {
+    let backend = Backend {
+        tools,
+        bitcode,
+        arguments: backend_arguments(arch, fast_math),
+    };
+    let module = context
+        .parse(&backend.optimise()?)
+        .map_err(Failure::internal)?;
+    copies::widen(&module);
+    batch::loops(&module);
+    pressure::relieve(&module, "r");
+    module.verify().map_err(Failure::internal)?;
+    Ok(module.to_bitcode())
+}
+
+/// `bitcode` is optimised.
 pub(super) fn generate<'a>(
     tools: &'a Tools<'a>,
-    context: &Context,
     bitcode: Vec<u8>,
     arch: &str,
     fast_math: bool,
@@ -95,11 +117,7 @@ pub(super) fn generate<'a>(
         bitcode,
         arguments: backend_arguments(arch, fast_math),
     };
-    backend.optimise_and_edit(context, |module| {
-        copies::widen(module);
-        batch::loops(module);
-        pressure::relieve(module, "r");
-    })?;
+    backend.arguments.push(OPTIMISED.into());
     // An instruction that is too new for the version makes the back end fail.
     let mut version = oldest_ptx(arch);
     let text = loop {

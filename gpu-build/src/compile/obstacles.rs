@@ -8,7 +8,7 @@ use gpu_descriptor::{Kernel, Location};
 use std::collections::{BTreeMap, HashMap};
 
 /// Why each kernel that a target cannot run was left out, by symbol.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Omissions(pub BTreeMap<String, String>);
 
 impl Omissions {

@@ -3,13 +3,14 @@
 use super::backend::{Backend, Emit};
 use super::preamble::Preambles;
 use super::prelude::Preludes;
+use super::reading::{self, Findings};
+use super::relatives::{Optimised, Relatives};
 use super::tool::Tools;
 use super::{
-    Compiled, CompiledImage, Failure, Format, Interface, Settings, Unit, amdgcn, arguments,
-    channel, dump, frontend, host, instances, nvptx, obstacles, prepare,
+    Compiled, CompiledImage, Failure, Format, Settings, Unit, amdgcn, arguments, dump, frontend,
+    host, nvptx,
 };
 use crate::llvm::{Context, Module};
-use crate::reflect;
 use crate::spec::ModuleSpec;
 use crate::target::Target;
 use gpu_descriptor::{Entry, Resources};
@@ -37,6 +38,7 @@ pub(crate) struct Compiler {
     scratch: PathBuf,
     preludes: Preludes,
     preambles: Preambles,
+    relatives: Relatives,
     sim_hooks: host::SimHooks,
 }
 
@@ -49,6 +51,7 @@ impl Compiler {
             sim_hooks: host::SimHooks::default(),
             preludes,
             preambles: Preambles::default(),
+            relatives: Relatives::new(scratch),
         }
     }
 
@@ -78,7 +81,7 @@ impl Compiler {
             interface_only: true,
             dumps: &Default::default(),
         };
-        frontend::check(&tools, unit, &self.preludes.get(&tools, unit)?, text)
+        frontend::check(&tools, unit, &self.preludes.get(&tools, unit)?.path, text)
     }
 
     /// Compiles one unit.
@@ -89,55 +92,25 @@ impl Compiler {
             settings: &self.settings,
             scratch: folder.path(),
         };
-        let prelude = self.preludes.get(&tools, unit)?;
-        let frontend::Parsed {
-            ir,
-            mut warnings,
-            depfile,
-        } = frontend::parse(&tools, unit, &prelude, &self.preambles)?;
-
         let context = Context::new(&self.settings.toolchain.libllvm).map_err(Failure::Tool)?;
-        let module = context.parse(ir.as_bytes()).map_err(Failure::internal)?;
-        let mut interface =
-            reflect::interface(&module, &ir, &self.settings.root).map_err(Failure::Diagnostics)?;
-        instances::name(&module, unit.module, &mut interface)?;
-        drop(ir);
         if unit.interface_only {
+            let (_, findings) = self.read(&tools, unit, &context)?;
             return Ok(Compiled {
-                interface,
-                warnings,
-                depfile,
+                interface: findings.interface,
+                warnings: findings.warnings,
+                depfile: findings.depfile,
                 ..Compiled::default()
             });
         }
 
-        let bounds = reflect::launch_bounds(&module);
-        let mut omissions = obstacles::remove_kernels(&module, &interface.kernels, unit.target);
-        obstacles::require_definitions(&module, &interface.kernels, unit.target)?;
-        // The simulator reads it later.
-        if *unit.target != Target::Sim {
-            module.strip_debug_info();
-        }
-        prepare::unpack_shared_addresses(&module);
-        prepare::keep_only_interface(&module, &interface).map_err(Failure::internal)?;
-        prepare::widen_narrow_casts(&module);
-        let mut generated = match unit.target {
-            Target::Nvptx(arch) => on_gpu(&module, &interface, |ir| {
-                nvptx::generate(&tools, &context, ir, arch, unit.module.fast_math)
-            }),
-            Target::Amdgcn(arch) => on_gpu(&module, &interface, |ir| {
-                amdgcn::generate(&tools, &context, ir, arch, unit.module.language)
-            }),
-            Target::Cpu | Target::Sim => host::generate(
-                &tools,
-                unit,
-                &module,
-                &interface,
-                &mut omissions,
-                &self.sim_hooks,
-            ),
-        }?;
-        drop(module);
+        let (mut generated, findings) = self.generate(&tools, unit, &context)?;
+        let Findings {
+            interface,
+            bounds,
+            mut omissions,
+            mut warnings,
+            depfile,
+        } = findings;
         warnings.extend(omissions.warnings(&interface.kernels));
         warnings.append(&mut generated.warnings);
 
@@ -170,7 +143,7 @@ impl Compiler {
             .then(|| generated.backend.emit(Emit::Assembly))
             .transpose()?;
         Ok(Compiled {
-            dumps: dump::stages(unit, &prelude, &context, &generated.backend)?,
+            dumps: dump::stages(unit, &self.preludes, &context, &generated.backend)?,
             assembly: assembly.map(|outcome| outcome.into_text()),
             images: generated.codes.into_iter().map(image).collect(),
             interface,
@@ -178,28 +151,49 @@ impl Compiler {
             depfile,
         })
     }
-}
 
-/// The steps that both GPU families share, around one family's own.
-fn on_gpu<'a>(
-    module: &Module<'_>,
-    interface: &Interface,
-    generate: impl FnOnce(Vec<u8>) -> Result<Generated<'a>, Failure>,
-) -> Result<Generated<'a>, Failure> {
-    prepare::limit_restrict(module, interface);
-    let kernels = interface
-        .kernels
-        .iter()
-        .map(|kernel| &*kernel.symbol)
-        .collect();
-    let printing = channel::add_argument(module, &kernels).map_err(Failure::internal)?;
-    prepare::pass_structs_by_address(module, &kernels);
-    let mut generated = generate(module.to_bitcode())?;
-    for symbol in printing {
-        generated
-            .resources
-            .entry(symbol)
-            .and_modify(|kernel| kernel.uses_channel = true);
+    fn read<'c>(
+        &self,
+        tools: &Tools<'_>,
+        unit: Unit<'_>,
+        context: &'c Context,
+    ) -> Result<(Module<'c>, Findings), Failure> {
+        let prelude = self.preludes.get(tools, unit)?;
+        let parsed = frontend::parse(tools, unit, &prelude.path, &self.preambles)?;
+        reading::read(context, unit, &self.settings.places, parsed)
     }
-    Ok(generated)
+
+    fn generate<'a>(
+        &self,
+        tools: &'a Tools<'a>,
+        unit: Unit<'_>,
+        context: &Context,
+    ) -> Result<(Generated<'a>, Findings), Failure> {
+        let read = || self.read(tools, unit, context);
+        let (Target::Nvptx(arch) | Target::Amdgcn(arch)) = unit.target else {
+            let (module, mut findings) = read()?;
+            let (interface, omissions) = (&findings.interface, &mut findings.omissions);
+            let hooks = &self.sim_hooks;
+            let generated = host::generate(tools, unit, &module, interface, omissions, hooks)?;
+            return Ok((generated, findings));
+        };
+        let Optimised {
+            findings,
+            printing,
+            bitcode,
+        } = self
+            .relatives
+            .optimised(tools, unit, context, &self.preludes, read)?;
+        let mut generated = match unit.target {
+            Target::Nvptx(_) => nvptx::generate(tools, bitcode, arch, unit.module.fast_math),
+            _ => amdgcn::generate(tools, context, bitcode, arch, unit.module.language),
+        }?;
+        for symbol in printing {
+            generated
+                .resources
+                .entry(symbol)
+                .and_modify(|kernel| kernel.uses_channel = true);
+        }
+        Ok((generated, findings))
+    }
 }

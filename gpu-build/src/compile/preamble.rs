@@ -43,7 +43,7 @@ impl Preambles {
         unit: Unit<'_>,
         prelude: &Path,
     ) -> Result<Option<Shortcut>, Failure> {
-        let (root, source) = (&tools.settings.root, &unit.module.source);
+        let (root, source) = (&tools.settings.places.root, &unit.module.source);
         let text = std::fs::read(root.join(source)).unwrap_or_default();
         let (includes, rest) = split(&text);
         let remap = format!(

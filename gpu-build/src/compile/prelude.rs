@@ -8,7 +8,9 @@ use super::{Failure, Unit, arguments};
 use crate::cache::Cache;
 use crate::depfile;
 use crate::digest::{Digest, Fields};
-use crate::inputs::{Inputs, Memo};
+use crate::inputs::{InputList, Inputs, Memo};
+use crate::sight::Sight;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,6 +22,14 @@ pub(super) const MAKE: &str =
     "-S -Xclang -emit-pch -fpch-instantiate-templates -Xclang -fno-pch-timestamp";
 const DEPFILE: &str = "prelude.d";
 
+type Slot = Arc<Mutex<Option<Arc<Prelude>>>>;
+
+/// One precompiled header.
+pub(super) struct Prelude {
+    pub path: PathBuf,
+    files: InputList,
+}
+
 /// The precompiled headers of one build.
 pub(crate) struct Preludes {
     /// Holds this build's copies, which no other build can evict.
@@ -29,7 +39,7 @@ pub(crate) struct Preludes {
     /// Only the clang that made such a file can read it.
     clang: Digest,
     /// One lock for each file, so that different ones are made side by side.
-    locks: Memo<Digest, Arc<Mutex<()>>>,
+    made: Memo<Digest, Slot>,
 }
 
 impl Preludes {
@@ -39,12 +49,12 @@ impl Preludes {
             cache: Arc::clone(cache),
             inputs: Arc::clone(inputs),
             clang,
-            locks: Memo::default(),
+            made: Memo::default(),
         }
     }
 
     /// The file for this unit, made if need be.
-    pub(super) fn get(&self, tools: &Tools<'_>, unit: Unit<'_>) -> Result<PathBuf, Failure> {
+    pub(super) fn get(&self, tools: &Tools<'_>, unit: Unit<'_>) -> Result<Arc<Prelude>, Failure> {
         let mut arguments = arguments::common(tools.settings, unit.module, unit.target);
         arguments.extend(MAKE.split(' ').map(String::from));
         arguments.extend(arguments::include_prelude());
@@ -63,28 +73,43 @@ impl Preludes {
             .add(arguments.join("\0"))
             .digest();
 
+        let slot = self.made.get(recipe, Arc::default);
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(prelude) = &*slot {
+            return Ok(Arc::clone(prelude));
+        }
         let path = self.folder.join(format!("{recipe}.pch"));
-        let lock = self.locks.get(recipe, Arc::default);
-        let _making = lock.lock().unwrap_or_else(PoisonError::into_inner);
-        if path.exists() {
-            return Ok(path);
-        }
         let _claim = self.cache.claim(recipe, tools.settings.time_limit);
-        if let Some((bytes, _)) = self.cache.find(recipe, unit.module, &self.inputs) {
-            crate::files::write_atomically(&path, &bytes)
-                .map_err(|error| Failure::io("write", &path, &error))?;
-            return Ok(path);
-        }
+        let files = match self.cache.find(recipe, unit.module, &self.inputs) {
+            Some((bytes, survey)) => {
+                crate::files::write_atomically(&path, &bytes)
+                    .map_err(|error| Failure::io("write", &path, &error))?;
+                survey.list.clone()
+            }
+            None => {
+                precompile(tools, arguments, &path)?;
+                let list = self.list(&String::from_utf8_lossy(&tools.read(DEPFILE)?));
+                if let (Some(survey), Ok(bytes)) =
+                    (self.inputs.survey(unit.module, &list), std::fs::read(&path))
+                {
+                    self.cache.insert(recipe, &survey, &bytes);
+                }
+                list
+            }
+        };
+        Ok(Arc::clone(slot.insert(Arc::new(Prelude { path, files }))))
+    }
 
-        precompile(tools, arguments, &path)?;
-        let opened = depfile::prerequisites(&String::from_utf8_lossy(&tools.read(DEPFILE)?));
-        let list = self.inputs.list(opened);
-        if let (Some(survey), Ok(bytes)) =
-            (self.inputs.survey(unit.module, &list), std::fs::read(&path))
-        {
-            self.cache.insert(recipe, list, &survey, &bytes);
-        }
-        Ok(path)
+    /// What the files of a depfile can tell of the target, leaving out the prelude's.
+    pub(super) fn sight_beyond(&self, prelude: &Prelude, depfile: &str) -> Option<Sight> {
+        let known: HashSet<&str> = prelude.files.0.lines().collect();
+        let list = self.list(depfile);
+        self.inputs
+            .sight(list.0.lines().filter(|name| !known.contains(name)))
+    }
+
+    fn list(&self, depfile: &str) -> InputList {
+        self.inputs.list(depfile::prerequisites(depfile))
     }
 }
 

@@ -50,9 +50,11 @@ impl Tools<'_> {
         input: &[u8],
     ) -> Result<Outcome, Failure> {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.settings.root);
+        command
+            .args(arguments)
+            .current_dir(&self.settings.places.root);
         // clang prefers this name for its folder, and the shell's may lead through a link.
-        command.env("PWD", &self.settings.root);
+        command.env("PWD", &self.settings.places.root);
         for name in IGNORED_VARIABLES {
             command.env_remove(name);
         }

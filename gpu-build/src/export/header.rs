@@ -31,7 +31,10 @@ pub(super) fn constants(
     let shared = workshop.target_recipe(target, header.math);
     let recipe = Fields::default()
         .add(shared)
-        .add(format!("{header:?}"))
+        .add(format!(
+            "{:?}",
+            header.as_compiled(&workshop.settings.places)
+        ))
         .digest();
     if let Some((json, survey)) = cache.find(recipe, header, inputs)
         && let Ok(constants) = serde_json::from_slice(&json)
@@ -76,7 +79,6 @@ pub(super) fn constants(
     if !inputs.edited_meanwhile(&survey) {
         cache.insert(
             recipe,
-            list,
             &survey,
             &serde_json::to_vec(&constants).map_err(Error::new)?,
         );

@@ -51,6 +51,8 @@ pub(crate) struct Manifest {
     pub modules: Vec<ModuleSpec>,
     /// Sorted, and never empty.
     pub targets: Vec<Target>,
+    /// Those whose architectures gpu.toml leaves to us.
+    pub default_vendors: Vec<Vendor>,
     /// Each exported header, with the options at the top of the file.
     pub exports: Vec<ModuleSpec>,
     pub types: Vec<TypeMapping>,
@@ -159,10 +161,12 @@ impl<'a> Reader<'a> {
             self.problems
                 .push(problem.help("name their folder, as in `sources = [\"kernels\"]`"));
         }
+        let (targets, default_vendors) = self.targets(keys.get("targets"));
         Manifest {
             root: root.to_owned(),
             modules,
-            targets: self.targets(keys.get("targets")),
+            targets,
+            default_vendors,
             exports: self.exports(keys.get("export"), root, &shared),
             types: self.types(keys.get("types")),
             prebuilt: keys
@@ -285,17 +289,21 @@ impl<'a> Reader<'a> {
         configured.collect()
     }
 
-    fn targets(&mut self, table: Option<&Value<'a>>) -> Vec<Target> {
+    /// Also the vendors that got their default architectures.
+    fn targets(&mut self, table: Option<&Value<'a>>) -> (Vec<Target>, Vec<Vendor>) {
         let entries = self.entries(table);
         let keys = self.keys(entries, TARGET_KEYS);
         let problems_before = self.problems.len();
-        let mut targets = BTreeSet::new();
-        for (key, vendor) in [("nvptx", Vendor::Nvidia), ("amdgcn", Vendor::Amd)] {
+        let (mut targets, mut default_vendors) = (BTreeSet::new(), Vec::new());
+        for vendor in [Vendor::Nvidia, Vendor::Amd] {
             match keys
-                .get(key)
+                .get(vendor.key())
                 .map(|value| (value, reader::as_boolean(value)))
             {
-                None | Some((_, Some(true))) => targets.extend(vendor.defaults()),
+                None | Some((_, Some(true))) => {
+                    targets.extend(vendor.defaults());
+                    default_vendors.push(vendor);
+                }
                 Some((_, Some(false))) => {}
                 Some((value, None)) => {
                     for item in reader::items(value) {
@@ -319,13 +327,13 @@ impl<'a> Reader<'a> {
             self.problems
                 .push(Problem::new(&table.span(), "every target is switched off"));
         }
-        Vec::from_iter(targets)
+        (Vec::from_iter(targets), default_vendors)
     }
 
     /// One architecture, or several with commas between, as `GPU_BUILD_TARGETS` takes them.
     fn architectures(&mut self, value: Value<'a>, vendor: Vendor) -> Vec<Target> {
         let text = reader::as_text(value).or_else(|| self.expected("an architecture", value));
-        let names = text.iter().flat_map(|text| text.split([',', ';']));
+        let names = text.iter().flat_map(|text| text.split(','));
         let targets = names.filter_map(|name| {
             vendor.parse(name).or_else(|| {
                 let help = match Target::parse(name) {

@@ -7,11 +7,11 @@ mod types;
 
 use crate::compile::{HEADERS_ALIAS, Interface};
 use crate::llvm::{Module, Place, SHARED_SPACE, Value};
+use crate::places::Places;
 use gpu_descriptor::{Kernel, Param, Type, Variable};
 use metadata::Metadata;
 use source::Sources;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use types::Types;
 
 /// Starts the names of the kernels and variables that the build writes.
@@ -21,10 +21,10 @@ const GENERATED_PREFIX: &str = "__gpu_";
 pub(crate) fn interface(
     module: &Module<'_>,
     ir: &str,
-    root: &Path,
+    places: &Places,
 ) -> Result<Interface, Vec<String>> {
     let metadata = Metadata::new(ir);
-    let mut types = Types::new(&metadata, Sources::new(root));
+    let mut types = Types::new(&metadata, Sources::new(places));
     let (mut kernels, mut errors) = (Vec::new(), Vec::new());
     for function in kernel_functions(module) {
         match kernel(&metadata, &mut types, function) {
@@ -76,6 +76,13 @@ pub(crate) fn launch_bounds(module: &Module<'_>) -> HashMap<String, u32> {
     bounds
         .map(|(function, threads)| (function.name(), threads as u32))
         .collect()
+}
+
+/// Whether a kernel's `__launch_bounds__` limits its clusters.
+pub(crate) fn bounds_clusters(module: &Module<'_>) -> bool {
+    let is_bounded = |function: &Value| function.setting("nvvm.maxclusterrank").is_some();
+    module.definitions().iter().any(is_bounded)
+        || annotations(module, "maxclusterrank").next().is_some()
 }
 
 /// The functions that carry an NVVM annotation, with its value. clang 19 marks kernels this way.

@@ -1,20 +1,20 @@
 //! Where a declaration is, and the comment above it.
 
 use super::metadata::{Metadata, Node};
+use crate::places::Places;
 use gpu_descriptor::Location;
 use std::collections::HashMap;
-use std::path::Path;
 
 /// The files that declarations were found in, each read once.
 pub(super) struct Sources<'a> {
-    root: &'a Path,
+    places: &'a Places,
     files: HashMap<String, Vec<String>>,
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(root: &'a Path) -> Self {
+    pub fn new(places: &'a Places) -> Self {
         Self {
-            root,
+            places,
             files: HashMap::new(),
         }
     }
@@ -25,7 +25,7 @@ impl<'a> Sources<'a> {
             return String::new();
         }
         let lines = self.files.entry(location.file.clone()).or_insert_with(|| {
-            let bytes = std::fs::read(self.root.join(&location.file)).unwrap_or_default();
+            let bytes = std::fs::read(self.places.locate(&location.file)).unwrap_or_default();
             let latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
             let text = String::from_utf8(bytes).unwrap_or_else(|error| latin1(error.as_bytes()));
             text.trim_start_matches('\u{feff}')

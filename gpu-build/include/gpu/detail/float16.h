@@ -1,5 +1,5 @@
-// The two 16-bit float formats, as operations on their bits: a `u16` holds one number and a `u32`
-// a pair. <cuda_fp16.h> and <cuda_bf16.h> put their types and names on top.
+// 16-bit floats, as operations on their bits: a `u16` holds one number and a `u32` a pair.
+// <cuda_fp16.h> and <cuda_bf16.h> put their types and names on top.
 #pragma once
 
 namespace __gpu {
@@ -125,7 +125,6 @@ struct Native16 : Emulated16<Format> {
 #endif
 
 struct Half;
-struct BFloat;
 
 #ifdef __GPU_TARGET_CPU__
 using HalfArithmetic = Emulated16<Half>;
@@ -133,15 +132,10 @@ using HalfArithmetic = Emulated16<Half>;
 using HalfArithmetic = Native16<Half, _Float16>;
 #endif
 
-#if __GPU_SM__ >= 800
-using BFloatArithmetic = Native16<BFloat, __bf16>;
-#else
-using BFloatArithmetic = Emulated16<BFloat>;
-#endif
-
 struct Half : HalfArithmetic {
   static constexpr u16 one = 0x3c00;
   static constexpr u16 infinity = 0x7c00;
+  static constexpr bool has_atomic_add = true;
 
   static __GPU_HOST_INLINE constexpr float to_float(u16 bits) {
     return __builtin_bit_cast(_Float16, bits);
@@ -159,46 +153,6 @@ struct Half : HalfArithmetic {
     return __builtin_bit_cast(u32, __nvvm_ff2f16x2_rn(high, low));
   }
 #endif
-};
-
-struct BFloat : BFloatArithmetic {
-  static constexpr u16 one = 0x3f80;
-  static constexpr u16 infinity = 0x7f80;
-
-  static __GPU_HOST_INLINE constexpr float to_float(u16 bits) {
-    return __builtin_bit_cast(float, u32(bits) << 16);
-  }
-  static __GPU_HOST_INLINE constexpr u16 from_float(float x) {
-#if __GPU_SM__ >= 800
-    return __builtin_bit_cast(u16, __bf16(x));
-#else
-    const u32 bits = __builtin_bit_cast(u32, x);
-    return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-#endif
-  }
-#if __GPU_SM__ >= 800
-  static __GPU_HOST_INLINE u32 from_floats(float low, float high) {
-    return __builtin_bit_cast(u32, __nvvm_ff2bf16x2_rn(high, low));
-  }
-#endif
-#if __GPU_SM__ >= 800 && __GPU_SM__ < 900
-  // These GPUs have only the multiply-add.
-  template <class Bits>
-  static __GPU_HOST_INLINE Bits add(Bits a, Bits b) {
-    return unfused_add(a, b);
-  }
-  template <class Bits>
-  static __GPU_HOST_INLINE Bits sub(Bits a, Bits b) {
-    return fma(b, opaque(Bits(0xbf80bf80)), a);
-  }
-  template <class Bits>
-  static __GPU_HOST_INLINE Bits mul(Bits a, Bits b) {
-    return unfused_mul(a, b);
-  }
-#endif
-  static __GPU_HOST_INLINE bool may_be_tie(float x) {
-    return u16(__builtin_bit_cast(u32, x)) == 0x8000;
-  }
 };
 
 template <class Format, Rounding R>
@@ -251,8 +205,8 @@ __GPU_INLINE Bits atomic_add16(Bits* address, Bits value) {
   }
   __GPU_ATOMIC_ADD(is_half && sizeof(Bits) == 2, "f16", "h")
   __GPU_ATOMIC_ADD(is_half && sizeof(Bits) == 4, "f16x2", "r")
-  __GPU_ATOMIC_ADD(!is_half && __GPU_SM__ >= 900 && sizeof(Bits) == 2, "bf16", "h")
-  __GPU_ATOMIC_ADD(!is_half && __GPU_SM__ >= 900 && sizeof(Bits) == 4, "bf16x2", "r")
+  __GPU_ATOMIC_ADD(!is_half && Format::has_atomic_add && sizeof(Bits) == 2, "bf16", "h")
+  __GPU_ATOMIC_ADD(!is_half && Format::has_atomic_add && sizeof(Bits) == 4, "bf16x2", "r")
 #undef __GPU_ATOMIC_ADD
 #endif
   return atomic_update<Scope::device>(

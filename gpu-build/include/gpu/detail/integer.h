@@ -119,10 +119,11 @@ __GPU_FUNCTION unsigned int __usad(unsigned int a, unsigned int b, unsigned int 
   __GPU_FUNCTION T name(T a, T b, T sum) { return __VA_ARGS__; }
 #endif
 
-#if defined(__GPU_TARGET_AMDGCN__) && __has_builtin(__builtin_amdgcn_sdot4)
-__GPU_DOT(__dp4a, int, "", __builtin_amdgcn_sdot4(a, b, sum, false))
-#elif defined(__GPU_TARGET_AMDGCN__) && __has_builtin(__builtin_amdgcn_sudot4)
-__GPU_DOT(__dp4a, int, "", __builtin_amdgcn_sudot4(true, a, true, b, sum, false))
+#if defined(__GPU_TARGET_AMDGCN__) && \
+    (__has_builtin(__builtin_amdgcn_sdot4) || __has_builtin(__builtin_amdgcn_sudot4))
+// RDNA 3 and 4 have no builtin for this intrinsic, though LLVM has an instruction for it there.
+extern "C" __device__ int __gpu_signed_dot(int, int, int, bool) __asm("llvm.amdgcn.sdot4");
+__GPU_DOT(__dp4a, int, "", __gpu_signed_dot(a, b, sum, false))
 #else
 __GPU_DOT(__dp4a, int, "dp4a.s32.s32", __gpu::dot<signed char, signed char>(a, b, sum))
 #endif

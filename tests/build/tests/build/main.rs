@@ -13,6 +13,7 @@ mod jobs;
 mod places;
 mod prebuilt;
 mod rebuilds;
+mod relatives;
 mod toolchain;
 mod vendor_math;
 mod with_cargo;

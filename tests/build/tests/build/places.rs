@@ -130,3 +130,40 @@ fn the_compilation_database_parses_a_kernel_file() {
         .current_dir(entry["directory"].as_str().unwrap());
     assert_eq!(project.run(&mut clang).ok().stderr, "");
 }
+
+#[test]
+fn a_generated_header_compiles_once_for_every_out_dir() {
+    let project = Project::single("", "#include \"made.h\"\n");
+    let build_in = |profile: &str| {
+        let out_dir = project
+            .root
+            .join("target")
+            .join(profile)
+            .join("build/k-0/out");
+        project.write(
+            out_dir.join("made.h"),
+            "/// Made.\n__global__ void k(int* p) { p + 1; assert(p); }\n",
+        );
+        let mut script = project.lone_script();
+        project
+            .run(
+                script
+                    .args(["gpu.toml".as_ref(), out_dir.as_os_str(), "-I".as_ref()])
+                    .env("OUT_DIR", &out_dir),
+            )
+            .ok()
+    };
+    let [debug, release] = ["debug", "release"].map(build_in);
+    assert_eq!((debug.compiled.len(), release.compiled.len()), (1, 0));
+    assert!(snapshot(&debug.output) == snapshot(&release.output));
+    let kernel = &release.module("a").kernels[0];
+    assert_eq!(
+        (&*kernel.location.file, &*kernel.doc),
+        ("$OUT_DIR/made.h", "Made.")
+    );
+    assert!(
+        release.warnings().contains("$OUT_DIR/made.h:2"),
+        "{}",
+        release.warnings()
+    );
+}

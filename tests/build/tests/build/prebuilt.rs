@@ -3,9 +3,18 @@
 use crate::{BuildScript, NOTHING};
 use build_tests::{Project, kernel, snapshot};
 use std::fs;
+use std::path::PathBuf;
 
 const NO_CLANG: (&str, &str) = ("GPU_BUILD_CLANG", "/no/clang");
 const WRITE: (&str, &str) = ("GPU_BUILD_WRITE_PREBUILT", "kernels");
+
+/// The file that describes a project's prebuilt kernels.
+fn index(project: &Project) -> PathBuf {
+    let mut files = snapshot(&project.root).into_keys();
+    files
+        .find(|path| path.extension().is_some_and(|kind| kind == "json"))
+        .unwrap()
+}
 
 #[test]
 fn users_get_the_authors_bytes_and_staleness_is_named() {
@@ -55,14 +64,22 @@ fn users_get_the_authors_bytes_and_staleness_is_named() {
         .ok();
 
     type Change = fn(&Project);
-    let changes: [(Change, &str); 5] = [
+    let changes: [(Change, &str); 7] = [
+        (
+            |user| user.write(index(user), "{\"version\": 2}"),
+            "in format 2, which needs a newer",
+        ),
+        (
+            |user| user.write(index(user), "{\"vers"),
+            ".json is damaged",
+        ),
         (
             |user| user.edit("kernels/v.h", "5001", "5002"),
             "stale: kernels/v.h changed",
         ),
         (
             |user| user.edit("gpu.toml", "N = 1", "N = 2"),
-            "stale: the module `a` changed",
+            "stale: [modules.a] changed",
         ),
         (
             |user| user.edit("gpu.toml", "sm_75", "sm_80"),
@@ -70,7 +87,7 @@ fn users_get_the_authors_bytes_and_staleness_is_named() {
         ),
         (
             |user| user.write("kernels/b.cu", ""),
-            "stale: the module `b` changed",
+            "stale: [modules.b] changed",
         ),
         (
             |user| {

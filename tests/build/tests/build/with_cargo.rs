@@ -182,7 +182,7 @@ fn cpu_code_runs_without_avx_and_uses_it_where_it_exists() {
 }
 
 #[test]
-#[ignore = "fails: the module that includes from OUT_DIR compiles again for each OUT_DIR"]
+#[ignore = "checks our crates twice more"]
 fn check_clippy_and_build_compile_each_kernel_once() {
     let project = Project::fixture("workspace");
     assert_eq!(

@@ -1,7 +1,7 @@
 // Operations across a wave, at the device's own width.
 #pragma once
 
-#include "detail/collective.h"
+#include "collective.h"
 
 namespace __gpu {
 

@@ -3,17 +3,19 @@
 //! The folder holds one `<triple>.json` for each platform, and the files that those name. Files
 //! are named by their content, so platforms share the GPU images that they have in common.
 
+mod settings;
+
 use crate::builder::{Plan, Product};
 use crate::cargo::{Directives, Package};
-use crate::digest::{Digest, Fields};
+use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::manifest::Manifest;
-use crate::spec::{Math, ModuleSpec};
 use crate::target::Target;
 use crate::{files, suggest};
 use gpu_descriptor::{Descriptor, FORMAT_VERSION};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,7 +24,11 @@ const REFRESH: &str = "the crate's author renews them with `cargo kernels build 
 /// The contents of `<triple>.json`. The maps give hashes.
 #[derive(Serialize, Deserialize)]
 struct Shipment {
-    /// By the part of gpu.toml that each covers.
+    /// Of this file, the descriptor in it and the images.
+    version: u32,
+    /// Those that have images.
+    targets: BTreeSet<String>,
+    /// By the table of gpu.toml that each covers.
     settings: BTreeMap<String, String>,
     /// The sources and headers.
     inputs: BTreeMap<String, String>,
@@ -99,18 +105,17 @@ impl Prebuilt {
         if self.mode == Mode::Write {
             return self.write(plan, plan.compile(cargo)?);
         }
-        let has_targets = plan
+        let adds_target = plan
             .targets
             .iter()
-            .all(|target| plan.manifest.targets.contains(target));
+            .any(|target| !plan.manifest.targets.contains(target));
         if self.mode == Mode::Ignore
-            || self.mode == Mode::Prefer && (plan.dumps.are_wanted() || !has_targets)
+            || self.mode == Mode::Prefer && (plan.dumps.are_wanted() || adds_target)
         {
             return Ok(plan.compile(cargo)?.descriptor);
         }
         let problem = match self.unpack(plan, cargo)? {
-            Ok(descriptor) if has_targets => return Ok(descriptor),
-            Ok(_) => "the prebuilt kernels lack a target that GPU_BUILD_TARGETS names".to_owned(),
+            Ok(descriptor) => return Ok(descriptor),
             Err(problem) => problem,
         };
         if self.mode == Mode::Require {
@@ -131,11 +136,19 @@ impl Prebuilt {
             Ok(shipment) => shipment,
             Err(problem) => return Ok(Err(problem)),
         };
-        let targets: Vec<String> = plan.targets.iter().map(Target::to_string).collect();
-        for module in &mut shipment.descriptor.modules {
-            module
-                .images
-                .retain(|image| targets.contains(&image.target));
+        // Otherwise all that was shipped is wanted, whatever the default targets are today.
+        if plan.targets != plan.manifest.targets {
+            let targets: BTreeSet<String> = plan.targets.iter().map(Target::to_string).collect();
+            if let Some(target) = targets.difference(&shipment.targets).next() {
+                return Ok(Err(format!(
+                    "the prebuilt kernels lack {target}, which GPU_BUILD_TARGETS asks for"
+                )));
+            }
+            for module in &mut shipment.descriptor.modules {
+                module
+                    .images
+                    .retain(|image| targets.contains(&image.target));
+            }
         }
         if !plan
             .targets
@@ -179,21 +192,19 @@ impl Prebuilt {
                 plan.package.triple
             ));
         };
-        let shipment = self
-            .read(triple)
-            .ok_or("the prebuilt kernels are damaged, or in another version's format")?;
+        let shipment = self.read(triple)?;
 
-        let settings = settings(plan.manifest);
+        let settings = settings::of(plan.manifest);
         let parts: BTreeSet<&String> = settings.keys().chain(shipment.settings.keys()).collect();
-        let mut changed = Vec::from_iter(
-            parts
-                .into_iter()
-                .filter(|part| settings.get(*part) != shipment.settings.get(*part)),
-        );
+        let mut changed: Vec<String> = parts
+            .into_iter()
+            .filter(|part| settings.get(*part) != shipment.settings.get(*part))
+            .map(|part| format!("[{part}]"))
+            .collect();
         for (name, digest) in &shipment.inputs {
-            let path = locate(name, plan);
+            let path = plan.places.locate(name);
             if text_digest(&path).as_ref() != Some(digest) {
-                changed.push(name);
+                changed.push(name.clone());
             }
             cargo.watch(path);
         }
@@ -212,17 +223,15 @@ impl Prebuilt {
         Product { descriptor, inputs }: Product,
     ) -> Result<Descriptor> {
         let mut shipment = Shipment {
-            settings: settings(plan.manifest),
+            version: FORMAT_VERSION,
+            targets: plan.targets.iter().map(Target::to_string).collect(),
+            settings: settings::of(plan.manifest),
             inputs: BTreeMap::new(),
             files: BTreeMap::new(),
             descriptor,
         };
         for path in inputs {
-            let path = plan.manifest.root.join(path);
-            let name = match path.strip_prefix(&plan.package.out_dir) {
-                Ok(generated) => format!("$OUT_DIR/{}", files::portable(generated)),
-                Err(_) => files::portable(&files::tidy(&path, &plan.manifest.root)),
-            };
+            let name = plan.places.name(&path);
             // Users will not have a file from elsewhere on this machine, so it cannot be checked.
             if Path::new(&name).is_relative() {
                 shipment
@@ -263,17 +272,32 @@ impl Prebuilt {
             .collect()
     }
 
-    fn read(&self, triple: &str) -> Option<Shipment> {
-        let json = fs::read(self.folder.join(format!("{triple}.json"))).ok()?;
-        let shipment: Shipment = serde_json::from_slice(&json).ok()?;
-        (shipment.descriptor.version == FORMAT_VERSION).then_some(shipment)
+    fn read(&self, triple: &str) -> Result<Shipment, String> {
+        /// The one field that every version has.
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let damaged = |cause: &dyn Display| {
+            format!("the prebuilt kernels' file {triple}.json is damaged ({cause})")
+        };
+        let json = fs::read(self.folder.join(format!("{triple}.json")))
+            .map_err(|cause| damaged(&cause))?;
+        match serde_json::from_slice(&json).map_err(|cause| damaged(&cause))? {
+            Versioned {
+                version: FORMAT_VERSION,
+            } => serde_json::from_slice(&json).map_err(|cause| damaged(&cause)),
+            Versioned { version } => Err(format!(
+                "the prebuilt kernels are in format {version}, which needs a newer gpu-build"
+            )),
+        }
     }
 
     fn files_in_use(&self) -> BTreeSet<String> {
         let shipments = self
             .triples()
             .into_iter()
-            .filter_map(|triple| self.read(&triple));
+            .filter_map(|triple| self.read(&triple).ok());
         shipments
             .flat_map(|shipment| shipment.files.into_keys())
             .collect()
@@ -284,13 +308,6 @@ fn is_plain(name: &str) -> bool {
     Path::new(name).file_name().is_some_and(|file| file == name)
 }
 
-fn locate(input: &str, plan: &Plan<'_>) -> PathBuf {
-    match input.strip_prefix("$OUT_DIR/") {
-        Some(generated) => plan.package.out_dir.join(generated),
-        None => plan.manifest.root.join(input),
-    }
-}
-
 /// The same for a file that git or an editor gave other line ends or a byte-order mark.
 fn text_digest(path: &Path) -> Option<String> {
     let mut bytes = fs::read(path).ok()?;
@@ -298,86 +315,4 @@ fn text_digest(path: &Path) -> Option<String> {
         bytes.retain(|&byte| byte != b'\r');
     }
     Some(Digest::of(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).to_string())
-}
-
-/// Hashes of what gpu.toml means, which its comments and layout do not change. Other versions of
-/// this crate compare them, so they are spelled out field by field.
-fn settings(manifest: &Manifest) -> BTreeMap<String, String> {
-    let mut targets = Fields::default();
-    manifest
-        .targets
-        .iter()
-        .for_each(|target| _ = targets.add(target.to_string()));
-    let mut types = Fields::default();
-    manifest
-        .types
-        .iter()
-        .for_each(|mapping| _ = types.add(&mapping.cpp).add(&mapping.rust));
-    let modules = manifest.modules.iter().chain(&manifest.exports);
-    let modules = modules.map(|module| {
-        (
-            format!("the module `{}`", module.name),
-            module_settings(module),
-        )
-    });
-    let parts = [
-        ("[targets]".to_owned(), targets),
-        ("[types]".to_owned(), types),
-    ]
-    .into_iter()
-    .chain(modules);
-    parts
-        .map(|(part, fields)| (part, fields.digest().to_string()))
-        .collect()
-}
-
-fn module_settings(module: &ModuleSpec) -> Fields {
-    let mut fields = Fields::default();
-    fields
-        .add(files::portable(&module.source))
-        .add(module.cuda_arch.to_string());
-    fields.add(
-        [
-            module.fast_math,
-            module.embed_assembly,
-            module.math == Math::Vendor,
-        ]
-        .map(u8::from),
-    );
-    // OUT_DIR, or a folder outside the project, is somewhere else for every user.
-    let is_shipped = |folder: &&PathBuf| folder.is_relative();
-    for folder in module.include.iter().filter(is_shipped) {
-        fields.add("include").add(files::portable(folder));
-    }
-    for (name, value) in &module.defines {
-        fields.add("define").add(name).add(value);
-    }
-    for instance in &module.instances {
-        fields
-            .add("instance")
-            .add(&instance.alias)
-            .add(&instance.expression);
-    }
-    for function in &module.elementwise {
-        for signature in &function.signatures {
-            fields
-                .add("elementwise")
-                .add(&function.name)
-                .add(signature.result.name());
-            signature
-                .operands
-                .iter()
-                .for_each(|operand| _ = fields.add(operand.name()));
-        }
-    }
-    for family in &module.families {
-        for (element, kernel) in &family.members {
-            fields
-                .add("family")
-                .add(&family.name)
-                .add(element.name())
-                .add(kernel);
-        }
-    }
-    fields
 }
