@@ -11,13 +11,16 @@ use std::sync::Arc;
 ///
 /// A [`Buffer`](crate::Buffer), a view, a [`PinnedBuffer`](crate::PinnedBuffer), a reference,
 /// `Option`, `Box` or `Arc` of one, a [`DevicePtr`] or [`null()`](crate::null).
+///
+/// This trait and the other three kinds of access are sealed. For memory of your own, see
+/// [`View::from_raw`](crate::View::from_raw).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not device memory of `{T}`",
     label = "the kernel reads `{T}` values here",
     note = "pass a reference to a `Buffer<{T}>` or a view of one, or `gpu_runtime::null()`",
     note = "`Device::upload` makes a buffer of a slice"
 )]
-pub trait DeviceRead<T>: UntypedRead {}
+pub trait DeviceRead<T>: UntypedRead + Holds<T> {}
 
 /// Device memory that a kernel may write as `T*` or `gpu::span<T>`.
 ///
@@ -36,29 +39,44 @@ pub trait DeviceWrite<T>: DeviceRead<T> + UntypedWrite {}
     message = "`{Self}` is not device memory",
     note = "pass a reference to a `Buffer` or a view of one, or `gpu_runtime::null()`"
 )]
-pub trait UntypedRead {
-    #[doc(hidden)]
-    fn region(&self) -> Region<'_>;
-
-    /// Orders another library's memory against the stream, before and after the work.
-    #[doc(hidden)]
-    fn fence_read(&self, _stream: &Stream) -> Result<()> {
-        Ok(())
-    }
-}
+pub trait UntypedRead: Readable {}
 
 /// Writable device memory of any element type, for `void*`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not writable device memory",
     note = "pass `&mut` a `Buffer` or a view from `slice_mut`, or `gpu_runtime::null()`"
 )]
-pub trait UntypedWrite: UntypedRead {
+pub trait UntypedWrite: UntypedRead + Writable {}
+
+#[diagnostic::do_not_recommend]
+impl<M: Readable + ?Sized> UntypedRead for M {}
+#[diagnostic::do_not_recommend]
+impl<M: Writable + ?Sized> UntypedWrite for M {}
+
+// The seals. They are `pub` so that they can be supertraits, and no other crate can name them.
+
+/// Memory that work may read.
+pub trait Readable {
+    fn region(&self) -> Region<'_>;
+
+    /// Orders another library's memory against the stream, before and after the work.
+    fn fence_read(&self, _stream: &Stream) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Memory that work may write.
+pub trait Writable: Readable {
     /// Announces a write, before it. For another library's memory, after it too.
-    #[doc(hidden)]
     fn fence_write(&mut self, _stream: Option<&Stream>) -> Result<()> {
         Ok(())
     }
 }
+
+/// Memory whose region, if it has a size, is a whole number of aligned `T`.
+///
+/// A seal without the parameter would let a crate claim that a `Buffer<u8>` holds its own type.
+pub trait Holds<T> {}
 
 /// A stretch of device memory, and who answers for it.
 #[derive(Clone, Copy)]
@@ -92,12 +110,12 @@ impl<'a> Region<'a> {
     }
 
     /// The address of the first byte.
-    pub fn address(&self) -> u64 {
+    pub(crate) fn address(&self) -> u64 {
         self.address
     }
 
     /// The size, which a raw pointer does not have.
-    pub fn bytes(&self) -> Option<usize> {
+    pub(crate) fn bytes(&self) -> Option<usize> {
         self.bytes
     }
 
@@ -153,16 +171,17 @@ fn wrong_device(home: &DeviceState, device: &DeviceState) -> Error {
     ))
 }
 
-impl UntypedRead for Null {
+impl Readable for Null {
     fn region(&self) -> Region<'_> {
         Region::NULL
     }
 }
-impl UntypedWrite for Null {}
+impl Writable for Null {}
+impl<T> Holds<T> for Null {}
 impl<T> DeviceRead<T> for Null {}
 impl<T> DeviceWrite<T> for Null {}
 
-impl<T> UntypedRead for DevicePtr<T> {
+impl<T> Readable for DevicePtr<T> {
     fn region(&self) -> Region<'_> {
         Region {
             address: self.address(),
@@ -171,11 +190,12 @@ impl<T> UntypedRead for DevicePtr<T> {
         }
     }
 }
-impl<T> UntypedWrite for DevicePtr<T> {}
+impl<T> Writable for DevicePtr<T> {}
+impl<T> Holds<T> for DevicePtr<T> {}
 impl<T> DeviceRead<T> for DevicePtr<T> {}
 impl<T> DeviceWrite<T> for DevicePtr<T> {}
 
-impl<M: UntypedRead> UntypedRead for Option<M> {
+impl<M: Readable> Readable for Option<M> {
     fn region(&self) -> Region<'_> {
         self.as_ref().map_or(Region::NULL, M::region)
     }
@@ -184,11 +204,12 @@ impl<M: UntypedRead> UntypedRead for Option<M> {
         self.as_ref().map_or(Ok(()), |m| m.fence_read(stream))
     }
 }
-impl<M: UntypedWrite> UntypedWrite for Option<M> {
+impl<M: Writable> Writable for Option<M> {
     fn fence_write(&mut self, stream: Option<&Stream>) -> Result<()> {
         self.as_mut().map_or(Ok(()), |m| m.fence_write(stream))
     }
 }
+impl<T, M: Holds<T>> Holds<T> for Option<M> {}
 #[diagnostic::do_not_recommend]
 impl<T, M: DeviceRead<T>> DeviceRead<T> for Option<M> {}
 #[diagnostic::do_not_recommend]
@@ -196,8 +217,7 @@ impl<T, M: DeviceWrite<T>> DeviceWrite<T> for Option<M> {}
 
 macro_rules! read_through {
     ($($wrapper:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<M: UntypedRead + ?Sized> UntypedRead for $wrapper {
+        impl<M: Readable + ?Sized> Readable for $wrapper {
             fn region(&self) -> Region<'_> {
                 M::region(self)
             }
@@ -206,6 +226,7 @@ macro_rules! read_through {
                 M::fence_read(self, stream)
             }
         }
+        impl<T, M: Holds<T> + ?Sized> Holds<T> for $wrapper {}
         #[diagnostic::do_not_recommend]
         impl<T, M: DeviceRead<T> + ?Sized> DeviceRead<T> for $wrapper {}
     )*};
@@ -214,8 +235,7 @@ read_through!(&M, &mut M, Box<M>, Arc<M>);
 
 macro_rules! write_through {
     ($($wrapper:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<M: UntypedWrite + ?Sized> UntypedWrite for $wrapper {
+        impl<M: Writable + ?Sized> Writable for $wrapper {
             fn fence_write(&mut self, stream: Option<&Stream>) -> Result<()> {
                 M::fence_write(self, stream)
             }
@@ -226,7 +246,7 @@ macro_rules! write_through {
 }
 write_through!(&mut M, Box<M>);
 
-impl<M: UntypedWrite + ?Sized> UntypedWrite for Arc<M> {
+impl<M: Writable + ?Sized> Writable for Arc<M> {
     fn fence_write(&mut self, stream: Option<&Stream>) -> Result<()> {
         match Arc::get_mut(self) {
             Some(memory) => memory.fence_write(stream),

@@ -1,6 +1,5 @@
 //! What generated code uses. None of it is stable.
 
-pub use crate::access::Region;
 pub use crate::discovery::best_device;
 pub use crate::dispatch::{Arg, launch};
 pub use crate::native::ModuleTable as NativeTable;

@@ -1,13 +1,13 @@
 //! A sequence of work on one device.
 
+use crate::access::Readable;
 use crate::backend::{self, EventKind};
 use crate::device::DeviceState;
 use crate::memory::{device_ops, transfer};
 use crate::order::{self, Timeline};
 use crate::output::Claim;
 use crate::{
-    Buffer, Completion, Device, DeviceRead, DeviceWrite, Element, Event, Result, UntypedRead,
-    element, lock,
+    Buffer, Completion, Device, DeviceRead, DeviceWrite, Element, Event, Result, element, lock,
 };
 use std::fmt;
 use std::sync::{Arc, Weak};

@@ -1,10 +1,7 @@
 //! Streams and memory shared with cudarc 0.19.
 
-use crate::access::{Owner, Region};
-use crate::{
-    Device, DeviceRead, DeviceWrite, Element, Error, Loan, LoanMut, Result, Stream, UntypedRead,
-    UntypedWrite,
-};
+use crate::access::{Holds, Owner, Readable, Region, Writable};
+use crate::{Device, DeviceRead, DeviceWrite, Element, Error, Loan, LoanMut, Result, Stream};
 use cudarc::driver::{
     CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop,
 };
@@ -64,7 +61,7 @@ fn ordering_stream<'a>(stream: Option<&'a Stream>, home: &CudaStream) -> Result<
 
 macro_rules! readable {
     ($($slice:ty),*) => {$(
-        impl<T: Element> UntypedRead for $slice {
+        impl<T: Element> Readable for $slice {
             fn region(&self) -> Region<'_> {
                 let (address, record) = self.device_ptr(DeviceSlice::stream(self));
                 // Nothing has been read yet.
@@ -78,6 +75,7 @@ macro_rules! readable {
                 Ok(())
             }
         }
+        impl<T: Element> Holds<T> for $slice {}
         #[diagnostic::do_not_recommend]
         impl<T: Element> DeviceRead<T> for $slice {}
     )*};
@@ -86,7 +84,7 @@ readable!(CudaSlice<T>, CudaView<'_, T>, CudaViewMut<'_, T>);
 
 macro_rules! writable {
     ($($slice:ty),*) => {$(
-        impl<T: Element> UntypedWrite for $slice {
+        impl<T: Element> Writable for $slice {
             fn fence_write(&mut self, stream: Option<&Stream>) -> Result<()> {
                 let stream = ordering_stream(stream, DeviceSlice::stream(self))?;
                 drop(self.device_ptr_mut(stream));

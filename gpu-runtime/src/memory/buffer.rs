@@ -1,11 +1,9 @@
 //! An array in device memory.
 
 use super::{Allocation, transfer};
-use crate::access::Region;
+use crate::access::{Holds, Readable, Region, Writable};
 use crate::backend::Memory;
-use crate::{
-    Device, DeviceRead, DeviceWrite, Element, Result, Stream, UntypedRead, UntypedWrite, element,
-};
+use crate::{Device, DeviceRead, DeviceWrite, Element, Result, Stream, element};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -54,12 +52,13 @@ impl<T: Element> Buffer<T> {
     write_methods!();
 }
 
-impl<T> UntypedRead for Buffer<T> {
+impl<T> Readable for Buffer<T> {
     fn region(&self) -> Region<'_> {
         self.allocation.region(self.bytes)
     }
 }
-impl<T> UntypedWrite for Buffer<T> {}
+impl<T> Writable for Buffer<T> {}
+impl<T> Holds<T> for Buffer<T> {}
 impl<T> DeviceRead<T> for Buffer<T> {}
 impl<T> DeviceWrite<T> for Buffer<T> {}
 

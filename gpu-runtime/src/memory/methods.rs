@@ -1,6 +1,6 @@
 //! The methods that buffers and views have in common.
 
-/// For a type that implements `UntypedRead` with a length, and has a parameter `T`.
+/// For a type that implements `Readable` with a length, and has a parameter `T`.
 macro_rules! shape_methods {
     () => {
         /// The number of elements.

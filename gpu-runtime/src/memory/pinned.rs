@@ -1,13 +1,10 @@
 //! Host memory that a device can reach.
 
 use super::{Allocation, transfer, view};
-use crate::access::Region;
+use crate::access::{Holds, Readable, Region, Writable};
 use crate::backend::Memory;
 use crate::device::DeviceState;
-use crate::{
-    DeviceRead, DeviceWrite, Element, Result, Stream, UntypedRead, UntypedWrite, ViewMut, element,
-    lock, order,
-};
+use crate::{DeviceRead, DeviceWrite, Element, Result, Stream, ViewMut, element, lock, order};
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::slice;
@@ -102,17 +99,18 @@ impl<T: Element> PinnedBuffer<T> {
     }
 }
 
-impl<T> UntypedRead for PinnedBuffer<T> {
+impl<T> Readable for PinnedBuffer<T> {
     fn region(&self) -> Region<'_> {
         self.allocation.region(self.bytes)
     }
 }
-impl<T> UntypedWrite for PinnedBuffer<T> {
+impl<T> Writable for PinnedBuffer<T> {
     fn fence_write(&mut self, _: Option<&Stream>) -> Result<()> {
         *lock(&self.is_stale) = true;
         Ok(())
     }
 }
+impl<T> Holds<T> for PinnedBuffer<T> {}
 impl<T> DeviceRead<T> for PinnedBuffer<T> {}
 impl<T> DeviceWrite<T> for PinnedBuffer<T> {}
 

@@ -1,9 +1,7 @@
 //! Borrowed parts of a buffer.
 
-use crate::access::{Owner, Region};
-use crate::{
-    Device, DevicePtr, DeviceRead, DeviceWrite, Element, UntypedRead, UntypedWrite, element,
-};
+use crate::access::{Holds, Owner, Readable, Region, Writable};
+use crate::{Device, DevicePtr, DeviceRead, DeviceWrite, Element, element};
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
@@ -88,19 +86,21 @@ pub(super) fn narrow<T: Element>(region: Region<'_>, range: impl RangeBounds<usi
     region.part(start * size..end * size)
 }
 
-impl<T> UntypedRead for View<'_, T> {
+impl<T> Readable for View<'_, T> {
     fn region(&self) -> Region<'_> {
         self.region
     }
 }
+impl<T> Holds<T> for View<'_, T> {}
 impl<T> DeviceRead<T> for View<'_, T> {}
 
-impl<T> UntypedRead for ViewMut<'_, T> {
+impl<T> Readable for ViewMut<'_, T> {
     fn region(&self) -> Region<'_> {
         self.region
     }
 }
-impl<T> UntypedWrite for ViewMut<'_, T> {}
+impl<T> Writable for ViewMut<'_, T> {}
+impl<T> Holds<T> for ViewMut<'_, T> {}
 impl<T> DeviceRead<T> for ViewMut<'_, T> {}
 impl<T> DeviceWrite<T> for ViewMut<'_, T> {}
 
