@@ -56,8 +56,7 @@ pub use event::Event;
 pub use gpu_macros::include_kernels;
 pub use graph::{Graph, Recorder};
 #[cfg(feature = "cudarc-0-19")]
-pub use interop::CudarcLoan;
-pub use interop::{Loan, LoanMut};
+pub use interop::cudarc_0_19;
 pub use launch::{Dimensions, Launch};
 pub use memory::{Buffer, PinnedBuffer, View, ViewMut};
 pub use module::{Kernel, Module};

@@ -42,7 +42,7 @@ pub fn beside_the_driver(dev: &Device, theirs: &Arc<CudaStream>) -> Result {
         (&raw mut a).cast(),
         (&raw mut n).cast(),
     ];
-    let raw = dev.default_stream()?.raw().ok_or("no raw stream")?;
+    let raw = dev.default_stream()?.raw_handle().ok_or("no raw stream")?;
     let config = LaunchConfig {
         grid_dim: (1, 1, 1),
         block_dim: (LEN as u32, 1, 1),

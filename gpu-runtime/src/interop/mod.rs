@@ -1,21 +1,16 @@
 //! Sharing streams and memory with other libraries.
 
 #[cfg(feature = "cudarc-0-19")]
-mod cudarc;
-
-#[cfg(feature = "cudarc-0-19")]
-pub use self::cudarc::CudarcLoan;
+pub mod cudarc_0_19;
 
 use crate::access::Region;
 use crate::backend::gpu::{Context, Handle};
+use crate::order::{Timeline, Use};
 use crate::{
     Device, DeviceKind, DevicePtr, DeviceRead, DeviceWrite, Element, Error, Result, Stream, element,
 };
 use std::any::Any;
 use std::ffi::c_void;
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::Deref;
 
 impl Device {
     fn gpu_context(&self) -> Result<&'static Context> {
@@ -59,97 +54,66 @@ impl Device {
 
 impl Stream {
     /// The `CUstream` or `hipStream_t`, valid while this stream lives. The CPU has none.
-    pub fn raw(&self) -> Option<*mut c_void> {
+    pub fn raw_handle(&self) -> Option<*mut c_void> {
         self.timeline().expose();
         self.timeline().backend.raw()
     }
 
-    /// Lets another library read `memory` with work that it puts on this stream during the loan.
+    /// Lets another library read `memory` with the work that `borrower` puts on this stream.
     ///
-    /// That work is ordered, and keeps the memory alive, as a launch would.
-    pub fn lend<'a, T: Element>(&'a self, memory: &'a dyn DeviceRead<T>) -> Result<Loan<'a, T>> {
-        Loan::new(self, (*memory).region(), false)
+    /// `borrower` gets the address and the number of elements. Its work is ordered, and keeps the
+    /// memory alive, as a launch would.
+    pub fn lend<T: Element, R>(
+        &self,
+        memory: &dyn DeviceRead<T>,
+        borrower: impl FnOnce(DevicePtr<T>, usize) -> R,
+    ) -> Result<R> {
+        self.lend_region(memory.region(), false, borrower)
     }
 
     /// Like [`lend`](Self::lend), for work that writes.
-    pub fn lend_mut<'a, T: Element>(
-        &'a self,
-        memory: &'a mut dyn DeviceWrite<T>,
-    ) -> Result<LoanMut<'a, T>> {
+    pub fn lend_mut<T: Element, R>(
+        &self,
+        memory: &mut dyn DeviceWrite<T>,
+        borrower: impl FnOnce(DevicePtr<T>, usize) -> R,
+    ) -> Result<R> {
         memory.fence_write(Some(self))?;
-        let memory: &'a dyn DeviceWrite<T> = memory;
-        Loan::new(self, (*memory).region(), true).map(LoanMut)
+        self.lend_region(memory.region(), true, borrower)
     }
-}
 
-/// Memory that another library may read on one stream, from [`Stream::lend`].
-pub struct Loan<'a, T> {
-    stream: &'a Stream,
-    region: Region<'a>,
-    writes: bool,
-    elements: PhantomData<&'a [T]>,
-}
-
-/// Memory that another library may write on one stream, from [`Stream::lend_mut`].
-#[derive(Debug)]
-pub struct LoanMut<'a, T>(Loan<'a, T>);
-
-impl<'a, T: Element> Loan<'a, T> {
-    fn new(stream: &'a Stream, region: Region<'a>, writes: bool) -> Result<Self> {
-        let timeline = stream.timeline();
+    fn lend_region<T: Element, R>(
+        &self,
+        region: Region<'_>,
+        writes: bool,
+        borrower: impl FnOnce(DevicePtr<T>, usize) -> R,
+    ) -> Result<R> {
+        let (timeline, used) = (self.timeline(), region.used(writes));
         let start = || {
             region.check_device(timeline.device)?;
-            region.known_bytes()?;
+            let bytes = region.known_bytes()?;
             if region.is_foreign() {
                 return Err(Error::invalid("the memory is another library's already"));
             }
-            timeline.touch(region.used(writes))
+            timeline.touch(used).map(|()| bytes)
         };
-        start().map_err(|e| timeline.device.explain(e, "lending memory"))?;
-        Ok(Self {
-            stream,
-            region,
-            writes,
-            elements: PhantomData,
-        })
-    }
-
-    /// The address of the first element.
-    pub fn ptr(&self) -> DevicePtr<T> {
-        DevicePtr::new(self.region.address())
-    }
-
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        self.region.bytes().unwrap_or(0) / element::size::<T>()
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        let bytes = start().map_err(|e| timeline.device.explain(e, "lending memory"))?;
+        let _loan = Loan { timeline, used };
+        Ok(borrower(
+            DevicePtr::new(region.address()),
+            bytes / element::size::<T>(),
+        ))
     }
 }
 
-impl<T> Drop for Loan<'_, T> {
+/// Puts a tick after the borrower's work, even if the borrower panics.
+struct Loan<'a> {
+    timeline: &'a Timeline,
+    used: Option<Use>,
+}
+
+impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        // This tick comes after the borrower's work. It counts even if the driver then fails.
-        let _ = self.stream.timeline().touch(self.region.used(self.writes));
-    }
-}
-
-impl<'a, T> Deref for LoanMut<'a, T> {
-    type Target = Loan<'a, T>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl<T> fmt::Debug for Loan<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Loan")
-            .field("stream", self.stream)
-            .field("bytes", &self.region.bytes().unwrap_or(0))
-            .finish()
+        // The tick counts even if the driver then fails.
+        let _ = self.timeline.touch(self.used);
     }
 }

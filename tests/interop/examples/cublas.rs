@@ -2,7 +2,7 @@
 
 use cudarc::cublas::{CudaBlas, Gemm, GemmConfig, sys::cublasOperation_t::CUBLAS_OP_N};
 use cudarc::driver::CudaContext;
-use gpu_runtime::{Launch, Stream};
+use gpu_runtime::{Launch, cudarc_0_19};
 use interop_tests::kernels::layers;
 
 const N: usize = 256;
@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     gpu_runtime::Device::open("cuda:0")?;
     let theirs = CudaContext::new(0)?.new_stream()?;
     let blas = CudaBlas::new(theirs.clone())?;
-    let stream = Stream::from_cudarc(&theirs)?;
+    let stream = cudarc_0_19::adopt_stream(&theirs)?;
 
     // Small integers, whose sums are exact.
     let values = |len, period| {
@@ -40,14 +40,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         beta: 0.0,
         ldc: n,
     };
-    // SAFETY: the matrices are all N by N, and the bias has N elements.
+    cudarc_0_19::lend(&stream, &our_input, |input| {
+        cudarc_0_19::lend_mut(&stream, &mut output, |output| {
+            // SAFETY: the matrices are all N by N.
+            unsafe { blas.gemm(config, &their_weights, input, output) }
+        })
+    })???;
+    // SAFETY: the output is N by N, and the bias has N elements.
     unsafe {
-        blas.gemm(
-            config,
-            &their_weights,
-            &stream.lend(&our_input)?.for_cudarc()?,
-            &mut stream.lend_mut(&mut output)?.for_cudarc()?,
-        )?;
         layers::bias_relu(
             &stream,
             Launch::for_len(N * N),

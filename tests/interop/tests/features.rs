@@ -18,7 +18,7 @@ fn cargo(arguments: &str, version: &str, linking: &str, with_interop: bool) -> S
     let (ours, main) = match with_interop {
         true => (
             "'cudarc-0-19'",
-            "fn main() { let _ = gpu_runtime::Stream::from_cudarc; }",
+            "fn main() { let _ = gpu_runtime::cudarc_0_19::adopt_stream; }",
         ),
         false => ("", "fn main() { let _ = gpu_runtime::Device::all; }"),
     };

@@ -2,6 +2,7 @@
 
 use cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
 use cudarc::driver::{CudaContext, CudaStream};
+use gpu_runtime::cudarc_0_19::{adopt_stream, lend, lend_mut};
 use gpu_runtime::{Device, DeviceRead, DeviceWrite, ErrorKind, Launch, Queue, Stream};
 use interop_tests::kernels::layers;
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -40,14 +41,13 @@ fn loans_are_ordered_on_our_other_streams(
     let dev = stream.device();
     let (x, mut y, mut z) = (dev.upload(&[5, 6, 7, 8])?, dev.zeros(4)?, dev.zeros(4)?);
     slow_add(dev, &mut y, &x)?;
-    theirs.memcpy_dtod(
-        &stream.lend(&y)?.for_cudarc()?,
-        &mut stream.lend_mut(&mut z)?.for_cudarc()?,
-    )?;
+    lend(stream, &y, |y| {
+        lend_mut(stream, &mut z, |z| theirs.memcpy_dtod(y, z))
+    })???;
     slow_add(dev, &mut z, &x)?;
     let unrelated = theirs.context().new_stream()?;
     assert_eq!(
-        unrelated.clone_dtoh(&stream.lend(&z)?.for_cudarc()?)?,
+        lend(stream, &z, |z| unrelated.clone_dtoh(z))??,
         [10, 12, 14, 16]
     );
     Ok(())
@@ -84,7 +84,7 @@ fn their_default_stream_can_be_adopted(_: &Arc<CudaStream>, _: &Stream) -> Resul
         theirs.clone_htod(&[1u32; 4])?,
         theirs.clone_htod(&[2u32; 4])?,
     );
-    slow_add(&Stream::from_cudarc(&theirs)?, &mut y, &x)?;
+    slow_add(&adopt_stream(&theirs)?, &mut y, &x)?;
     assert_eq!(theirs.clone_dtoh(&y)?, [3; 4]);
     Ok(())
 }
@@ -101,7 +101,7 @@ fn their_other_context_may_be_current(_: &Arc<CudaStream>, stream: &Stream) -> R
         cudarc::driver::result::ctx::get_current()?,
         Some(other.cu_ctx())
     );
-    assert!(Stream::from_cudarc(&other.default_stream()).is_err());
+    assert!(adopt_stream(&other.default_stream()).is_err());
     // Now no context is current.
     drop(other);
     slow_add(dev, &mut y, &x)?;
@@ -113,10 +113,13 @@ fn misuse_is_an_error(theirs: &Arc<CudaStream>, stream: &Stream) -> Result<(), F
     let (dev, slice) = (stream.device(), theirs.alloc_zeros::<u32>(4)?);
     let mut y = dev.zeros(4)?;
     let text = |result: gpu_runtime::Result<()>| result.unwrap_err().to_string();
-    assert!(text(slow_add(dev, &mut y, &slice)).contains("Stream::from_cudarc"));
+    assert!(text(slow_add(dev, &mut y, &slice)).contains("adopt_stream"));
     assert!(text(dev.record(|it| slow_add(it, &mut y, &slice)).map(drop)).contains("alive"));
     let per_thread = theirs.context().per_thread_stream();
-    assert!(text(Stream::from_cudarc(&per_thread).map(drop)).contains("per-thread"));
+    assert!(text(adopt_stream(&per_thread).map(drop)).contains("per-thread"));
+    // This context value has one stream, so it would record no event for the slice's other users.
+    let unmanaged = adopt_stream(&CudaContext::new(0)?.default_stream())?;
+    assert!(text(slow_add(&unmanaged, &mut y, &slice)).contains("different `CudaContext`"));
     Ok(())
 }
 
@@ -137,7 +140,7 @@ fn main() -> std::process::ExitCode {
     let trials = cases.map(|(name, case)| {
         let run = move || {
             let theirs = CudaContext::new(0)?.new_stream()?;
-            case(&theirs, &Stream::from_cudarc(&theirs)?)
+            case(&theirs, &adopt_stream(&theirs)?)
         };
         Trial::test(name, run).with_ignored_flag(is_absent)
     });

@@ -1,23 +1,9 @@
 //! The calls that the runtime makes, and the bytes that it passes.
 
-use crate::{assert_mentions, mixed, one_gpu, touch};
+use crate::{assert_mentions, count, mixed, on_both_vendors, touch};
 use driver_tests::kernels::probe;
 use driver_tests::{Child, Double, Vendor, isolated};
-use gpu_runtime::{Device, ErrorKind, Launch, Result};
-
-fn on_both_vendors(body: impl Fn(&Double, &Device) -> Result<()>) {
-    for input in ["cuda", "hip"] {
-        Child {
-            input,
-            ..Child::default()
-        }
-        .run(|vendor| body(&one_gpu(vendor), &Device::open(vendor)?));
-    }
-}
-
-fn count(calls: &[String], part: &str) -> usize {
-    calls.iter().filter(|call| call.contains(part)).count()
-}
+use gpu_runtime::{Device, ErrorKind, Launch};
 
 #[test]
 fn arguments_reach_the_driver_byte_for_byte() {

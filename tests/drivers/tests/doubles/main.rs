@@ -4,9 +4,10 @@ mod calls;
 mod choice;
 mod failures;
 mod reports;
+mod sharing;
 
 use driver_tests::kernels::{self, probe};
-use driver_tests::{Double, Vendor};
+use driver_tests::{Child, Double, Vendor};
 use gpu_runtime::{Buffer, Device, Launch, Queue, Result};
 
 /// Whether this build has every target in gpu.toml, which GPU_BUILD_TARGETS may have narrowed.
@@ -27,6 +28,20 @@ fn one_gpu(vendor: &str) -> Double {
         "cuda" => Double::new(Vendor::Cuda, &["sm_90"]),
         _ => Double::new(Vendor::Hip, &["gfx942"]),
     }
+}
+
+fn on_both_vendors(body: impl Fn(&Double, &Device) -> Result<()>) {
+    for input in ["cuda", "hip"] {
+        Child {
+            input,
+            ..Child::default()
+        }
+        .run(|vendor| body(&one_gpu(vendor), &Device::open(vendor)?));
+    }
+}
+
+fn count(calls: &[String], part: &str) -> usize {
+    calls.iter().filter(|call| call.contains(part)).count()
 }
 
 fn touch(queue: &dyn Queue, out: &mut Buffer<i32>) -> Result<()> {
