@@ -67,6 +67,9 @@ impl Future for Completion {
             outcome.waker = Some(context.waker().clone());
             return Poll::Pending;
         };
+        drop(outcome);
+        // Not by the watcher, which would never wake a task that holds stdout's lock.
+        self.stream.timeline().backlog.print();
         // Claimed only now, so that a cancelled future swallows no failed assertion.
         let output = &self.stream.device().state.output;
         Poll::Ready(result.and_then(|()| output.report(self.claim)))

@@ -172,9 +172,11 @@ fn warn(reason: &Error) {
     let warning = format!("not using {reason}");
     let mut given = lock(&GIVEN);
     if !given.contains(&warning) {
+        given.push(warning.clone());
+        // The caller on another thread may hold stderr's lock.
+        drop(given);
         tracing::warn!("{warning}");
         // `eprintln!` would panic on a closed stderr.
         let _ = writeln!(std::io::stderr(), "warning: {warning}");
-        given.push(warning);
     }
 }

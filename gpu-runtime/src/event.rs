@@ -47,12 +47,18 @@ impl Event {
     }
 
     /// Waits for the work before it, as [`Stream::synchronize`] would have.
+    ///
+    /// If that work has a kernel that can print or assert, and no wait has covered that kernel yet,
+    /// this also waits for the stream's later work, which shares its output buffer.
     pub fn synchronize(&self) -> Result<()> {
-        self.wait()?;
+        let waited = self.wait();
+        self.timeline.backlog.print();
+        waited?;
         let output = &self.timeline.device.output;
         output.report(Claim::stream(&self.timeline))
     }
 
+    /// Leaves the printing to the caller.
     pub(crate) fn wait(&self) -> Result<()> {
         let wait = || {
             self.backend.synchronize()?;

@@ -224,10 +224,16 @@ impl Recording {
 impl Graph {
     /// Runs the recorded work on a stream of its device, or on the device's default stream.
     pub fn replay(&self, queue: &dyn Queue) -> Result<()> {
-        (self.try_replay(queue)).map_err(|e| self.device.state.explain(e, "replaying a graph"))
+        let mut emptied = None;
+        let replayed = self.try_replay(queue, &mut emptied);
+        if let Some(timeline) = emptied {
+            timeline.backlog.print();
+        }
+        replayed.map_err(|e| self.device.state.explain(e, "replaying a graph"))
     }
 
-    fn try_replay(&self, queue: &dyn Queue) -> Result<()> {
+    /// Sets `emptied` to the stream whose output it collects, for printing outside its locks.
+    fn try_replay(&self, queue: &dyn Queue, emptied: &mut Option<Arc<Timeline>>) -> Result<()> {
         let stream = queue::stream(queue, "a replay")?;
         if *stream.device() != self.device {
             let other = stream.device().name();
@@ -248,7 +254,7 @@ impl Graph {
                 && let Some(last) = last.upgrade()
                 && (last.id != timeline.id || *last_author != author)
             {
-                last.collect_output()?;
+                emptied.insert(last).collect_output()?;
             }
             *last_replay = Some((Arc::downgrade(timeline), author));
         }

@@ -141,7 +141,7 @@ impl Stream {
         let device = timeline.device;
         let wait = || {
             timeline.synchronize()?;
-            timeline.collect_output()?;
+            timeline.print_output()?;
             device.pool.shed(device)
         };
         wait().map_err(|e| device.explain(e, "synchronizing"))?;
@@ -149,6 +149,8 @@ impl Stream {
     }
 
     /// [`synchronize`](Self::synchronize) as a future, for the work given before this call.
+    ///
+    /// It may also wait for later work, where [`Event::synchronize`] would.
     pub fn completion(&self) -> Completion {
         Completion::new(self)
     }

@@ -95,6 +95,7 @@ impl<T: Element> PinnedBuffer<T> {
             element::normalize_all::<T>(unsafe { slice::from_raw_parts_mut(start, self.bytes) });
         }
         *is_stale = false;
+        drop(is_stale);
         transfer::Origin::of(&self.region()).settle(self.allocation.device)
     }
 }

@@ -40,7 +40,7 @@ impl Origin {
     /// Hands on what the writer printed, and reports its failure.
     pub fn settle(&self, device: &DeviceState) -> Result<()> {
         if let Some(timeline) = &self.timeline {
-            (timeline.collect_finished_output())
+            (timeline.print_finished_output())
                 .map_err(|e| device.explain(e, "collecting output"))?;
         }
         device.output.report(Claim::own().and(self.thread))
@@ -157,9 +157,9 @@ fn read(stream: Option<&Stream>, region: Region<'_>, bytes: &mut [MaybeUninit<u8
         }
         // The writer has ended, but its own stream has not heard.
         if let Some(writer) = origin.timeline.as_ref().filter(|it| it.id != timeline.id) {
-            writer.collect_output()?;
+            writer.print_output()?;
         }
-        timeline.collect_finished_output()
+        timeline.print_finished_output()
     };
     read().map_err(|e| device.explain(e, "downloading"))?;
     origin.settle(device)

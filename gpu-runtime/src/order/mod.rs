@@ -30,7 +30,7 @@ pub(crate) fn wait_on_host(device: &DeviceState, used: Use) -> Result<()> {
 pub(crate) fn synchronize_all(device: &DeviceState) -> Result<()> {
     for timeline in timelines(device) {
         timeline.synchronize()?;
-        timeline.collect_output()?;
+        timeline.print_output()?;
     }
     retire_finished(device)
 }
@@ -39,7 +39,7 @@ pub(crate) fn synchronize_all(device: &DeviceState) -> Result<()> {
 pub(crate) fn retire_finished(device: &DeviceState) -> Result<()> {
     for timeline in timelines(device) {
         if timeline.is_abandoned() && timeline.poll()? {
-            timeline.collect_output()?;
+            timeline.print_output()?;
             lock(&device.tracker).remove_timeline(timeline.id);
         }
     }

@@ -4,7 +4,7 @@ use super::tracker::{Use, Waited, Waits};
 use crate::backend::{self, EventKind};
 use crate::completion::Watcher;
 use crate::device::DeviceState;
-use crate::output::Channels;
+use crate::output::{Backlog, Channels};
 use crate::stream::Handle;
 use crate::table::KernelTable;
 use crate::{Result, Stream, lock};
@@ -39,6 +39,7 @@ pub(crate) struct Timeline {
     pub watcher: Arc<Watcher>,
     /// The first tick whose output may be uncollected, or `Tick::MAX`.
     pub output_since: AtomicU64,
+    pub backlog: Backlog,
     handle: Weak<Handle>,
     turn: Mutex<TurnState>,
     /// The last tick that the back end has been given.
@@ -82,6 +83,7 @@ impl Timeline {
             is_default,
             watcher: Arc::default(),
             output_since: AtomicU64::new(Tick::MAX),
+            backlog: Backlog::default(),
             handle,
             turn: Mutex::default(),
             submitted: AtomicU64::new(0),

@@ -1,11 +1,10 @@
 //! Who made a launch, and so where its output goes.
 
+use super::stdout::{self, Backlog};
 use crate::device::DeviceState;
 use crate::lock;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::panic::catch_unwind;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -79,9 +78,8 @@ impl Capture {
 impl Drop for Capture {
     fn drop(&mut self) {
         let _ = CAPTURES.try_with(|captures| captures.borrow_mut().pop());
-        if let Some(unclaimed) = lock(&self.0.bytes).take() {
-            print(&unclaimed);
-        }
+        let unclaimed = lock(&self.0.bytes).take();
+        stdout::print(&unclaimed.unwrap_or_default());
     }
 }
 
@@ -107,11 +105,12 @@ impl Author {
         (self.capture.as_ref()).is_some_and(|text| lock(&text.bytes).is_some())
     }
 
-    pub fn deliver(&self, bytes: &[u8]) {
+    /// Gives the text to its capture, or else to `backlog`.
+    pub fn deliver(&self, bytes: &[u8], backlog: &Backlog) {
         let mut text = self.capture.as_ref().map(|text| lock(&text.bytes));
         match text.as_mut().and_then(|text| text.as_mut()) {
             Some(text) => text.extend_from_slice(bytes),
-            None => print(bytes),
+            None => backlog.add(bytes),
         }
     }
 }
@@ -121,18 +120,4 @@ impl PartialEq for Author {
         let capture = |author: &Self| author.capture.as_ref().map(Arc::as_ptr);
         self.thread == other.thread && capture(self) == capture(other)
     }
-}
-
-fn print(bytes: &[u8]) {
-    if bytes.is_empty() {
-        return;
-    }
-    // Only `print!` reaches the test harness's capture. It panics on a closed stdout, though, so
-    // it serves only threads that the harness may have started, which have a name of their own.
-    let may_be_test = std::thread::current().name().is_some_and(|it| it != "main");
-    match str::from_utf8(bytes) {
-        Ok(text) if may_be_test && cfg!(panic = "unwind") => _ = catch_unwind(|| print!("{text}")),
-        _ => _ = std::io::stdout().write_all(bytes),
-    }
-    let _ = std::io::stdout().flush();
 }

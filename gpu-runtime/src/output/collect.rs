@@ -67,7 +67,7 @@ impl Lease {
             return Ok(());
         };
         let contents = self.channel.drain(&*timeline.backend)?;
-        author.deliver(&contents.text);
+        author.deliver(&contents.text, &timeline.backlog);
         if let Some(error) = contents.failure {
             let more = self.has_more_kernels.then_some("...");
             let failure = Failure {
@@ -138,6 +138,20 @@ impl Timeline {
         Ok(())
     }
 
+    /// Collects and prints the output. The caller holds no lock, since stdout may block.
+    pub fn print_output(&self) -> Result<()> {
+        let collected = self.collect_output();
+        self.backlog.print();
+        collected
+    }
+
+    /// Like [`print_output`](Self::print_output), if some of it is from work that has ended.
+    pub fn print_finished_output(&self) -> Result<()> {
+        let collected = self.collect_finished_output();
+        self.backlog.print();
+        collected
+    }
+
     /// Collects the output if some of it is from work that is known to have ended.
     pub fn collect_finished_output(&self) -> Result<()> {
         if self.output_since.load(Acquire) <= self.completed() {
@@ -147,7 +161,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// Hands on all the output. If a launch that may print is in flight, waits for the stream.
+    /// Empties the channels into the captures and the backlog. If a launch that may print is in
+    /// flight, waits for the stream.
     pub fn collect_output(&self) -> Result<()> {
         if self.output_since.load(Acquire) != Tick::MAX {
             if self.completed() < self.submitted() {

@@ -8,10 +8,12 @@ mod channel;
 mod collect;
 mod printf;
 mod record;
+mod stdout;
 
 pub(crate) use author::{Author, Capture, ThreadId};
 pub(crate) use channel::Channel;
 pub(crate) use collect::{Channels, prepare};
+pub(crate) use stdout::Backlog;
 
 use crate::order::Timeline;
 use crate::{Error, Result, lock};

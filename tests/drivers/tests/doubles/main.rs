@@ -49,6 +49,11 @@ fn touch(queue: &dyn Queue, out: &mut Buffer<i32>) -> Result<()> {
     unsafe { probe::touch(queue, Launch::new(1, 1), out) }
 }
 
+fn greet(queue: &dyn Queue, threads: u32) -> Result<()> {
+    // SAFETY: the kernel takes no memory.
+    unsafe { probe::greet(queue, Launch::new(1, threads)) }
+}
+
 fn mixed(queue: &dyn Queue, out: &mut Buffer<f32>, values: &Buffer<i32>) -> Result<()> {
     let padded = probe::Padded {
         tag: 7,

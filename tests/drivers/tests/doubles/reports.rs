@@ -1,9 +1,11 @@
 //! What leaves the process: `tracing` events and standard output.
 
-use crate::{assert_mentions, best, touch};
-use driver_tests::kernels::probe;
+use crate::{assert_mentions, best, greet, touch};
 use driver_tests::{Child, isolated};
-use gpu_runtime::Launch;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+use std::{io, process, thread};
 use tracing::{Event, Metadata, Subscriber, span};
 
 struct Printer;
@@ -60,8 +62,7 @@ fn output_reaches_stdout_by_the_next_wait_and_says_what_was_dropped() {
         };
         let printed = child.run(|_| {
             let dev = best()?;
-            // SAFETY: the kernel takes no memory.
-            match unsafe { probe::greet(&dev, Launch::new(1, 5)) } {
+            match greet(&dev, 5) {
                 Ok(()) => dev.synchronize()?,
                 Err(error) => println!("{error}"),
             }
@@ -81,4 +82,58 @@ fn output_reaches_stdout_by_the_next_wait_and_says_what_was_dropped() {
         print("lots"),
         &["GPU_OUTPUT_BYTES is \"lots\", not a number"],
     );
+}
+
+/// Turns a deadlock into a failure.
+fn abort_if_stuck() {
+    thread::spawn(|| {
+        thread::sleep(Duration::from_secs(30));
+        process::abort();
+    });
+}
+
+#[test]
+fn a_task_that_holds_stdout_gets_its_completion() {
+    let printed = isolated(|| {
+        abort_if_stuck();
+        let stream = best()?.new_stream()?;
+        let _stdout = io::stdout().lock();
+        greet(&stream, 1)?;
+        let mut completion = pin!(stream.completion());
+        loop {
+            match (completion.as_mut()).poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(result) => return result,
+                Poll::Pending => thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    });
+    assert_eq!(printed.stdout, "hello\n");
+}
+
+#[test]
+fn a_thread_that_waits_for_stdout_holds_up_no_launch() {
+    let printed = isolated(|| {
+        abort_if_stuck();
+        let dev = best()?;
+        let stream = dev.new_stream()?;
+        let graph = dev.record(|recorder| greet(recorder, 1))?;
+        // Each of these prints what the replay before it left.
+        let waits: [&(dyn Fn() -> _ + Sync); 2] =
+            [&|| stream.synchronize(), &|| graph.replay(&dev)];
+        for wait in waits {
+            graph.replay(&stream)?;
+            thread::scope(|scope| {
+                let stdout = io::stdout().lock();
+                let printer = scope.spawn(wait);
+                thread::sleep(Duration::from_millis(200));
+                greet(&stream, 1)?;
+                graph.replay(&stream)?;
+                drop(stdout);
+                printer.join().unwrap()
+            })?;
+            dev.synchronize()?;
+        }
+        Ok(())
+    });
+    assert_eq!(printed.stdout, "hello\n".repeat(7));
 }
