@@ -261,7 +261,7 @@ impl Graph {
         let mut turn = timeline.begin(&self.uses)?;
         turn.note_graph();
         if let Some(channel) = &self.recording.channel {
-            (turn.channels()).host(timeline, channel, &self.recording.printers);
+            (turn.channels()).host(timeline, channel, &self.recording.printers)?;
         }
         match &self.compiled {
             // SAFETY: the turn orders the stream against all that the graph uses and keeps alive.

@@ -142,6 +142,10 @@ fn copy_now(stream: &Stream, [to, from]: [Region<'_>; 2], bytes: usize) -> Resul
 
 /// Copies between two devices of one driver, without the host waiting.
 fn copy_from_peer(here: &Timeline, peer: &Timeline, to: Region, from: Region) -> Result<()> {
+    // The events below would draw the other stream into the capture.
+    for timeline in [here, peer] {
+        timeline.refuse_capture("a copy between devices")?;
+    }
     let begin_here = || here.begin(to.used(true).as_slice());
     let begin_peer = || peer.begin(from.used(false).as_slice());
     // Copies in opposite directions must take the two turns in one order.

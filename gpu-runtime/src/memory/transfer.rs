@@ -78,6 +78,8 @@ pub(crate) fn write(stream: &Stream, region: Region<'_>, bytes: &[u8]) -> Result
         if bytes.is_empty() {
             return Ok(());
         }
+        // A replay would read the host memory that we stage in, long after it is reused.
+        timeline.refuse_capture("an upload")?;
         if bytes.len() > device.info.direct_write_bytes {
             return staging::upload(timeline, region, bytes);
         }
@@ -150,6 +152,7 @@ fn read(stream: Option<&Stream>, region: Region<'_>, bytes: &mut [MaybeUninit<u8
         if bytes.is_empty() {
             return Ok(());
         }
+        timeline.refuse_capture("a download")?;
         if stream.device().is_cpu() {
             read_directly(timeline, region, bytes)?;
         } else {

@@ -38,7 +38,7 @@ pub(crate) fn synchronize_all(device: &DeviceState) -> Result<()> {
 /// Lets go of the streams that users have dropped and whose work has ended.
 pub(crate) fn retire_finished(device: &DeviceState) -> Result<()> {
     for timeline in timelines(device) {
-        if timeline.is_abandoned() && timeline.poll()? {
+        if timeline.is_abandoned() && timeline.poll()? && !timeline.is_captured()? {
             timeline.print_output()?;
             lock(&device.tracker).remove_timeline(timeline.id);
         }

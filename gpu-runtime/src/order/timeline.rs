@@ -7,7 +7,7 @@ use crate::device::DeviceState;
 use crate::output::{Backlog, Channels};
 use crate::stream::Handle;
 use crate::table::KernelTable;
-use crate::{Result, Stream, lock};
+use crate::{Error, Result, Stream, lock};
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
@@ -17,6 +17,9 @@ use std::{ptr, thread};
 
 /// Numbers a stream's pieces of work from 1.
 pub(crate) type Tick = u64;
+
+/// An event, and a tick that it comes after.
+type Mark = (Tick, Arc<backend::Event>);
 
 const KEPT_MARKS: usize = 32;
 const KEPT_KERNELS: usize = 8;
@@ -46,8 +49,8 @@ pub(crate) struct Timeline {
     submitted: AtomicU64,
     /// A tick that is known to have ended.
     completed: AtomicU64,
-    /// Events, each after the tick beside it, oldest first.
-    marks: Mutex<VecDeque<(Tick, Arc<backend::Event>)>>,
+    /// Oldest first.
+    marks: Mutex<VecDeque<Mark>>,
     /// Whether other libraries have the raw stream.
     is_exposed: AtomicBool,
     /// The kernels of the latest ticks, for naming after a fault.
@@ -165,8 +168,7 @@ impl Timeline {
             return Ok(());
         }
         self.await_submission(tick);
-        let mark = lock(&self.marks).iter().find(|it| it.0 >= tick).cloned();
-        let Some((reached, event)) = mark else {
+        let Some((reached, event)) = self.find_mark(tick) else {
             return self.synchronize();
         };
         event.synchronize()?;
@@ -175,6 +177,7 @@ impl Timeline {
     }
 
     pub fn synchronize(&self) -> Result<()> {
+        self.refuse_capture("waiting for its work")?;
         let tick = self.submitted();
         self.backend.synchronize()?;
         self.note_completed(tick);
@@ -212,13 +215,35 @@ impl Timeline {
         Ok(self.is_exposed() && self.backend.is_capturing()?)
     }
 
-    /// An event that comes after `tick`, and the last tick that it covers.
-    fn mark(&self, tick: Tick) -> Result<(Tick, Arc<backend::Event>)> {
-        self.await_submission(tick);
-        let mut marks = lock(&self.marks);
-        if let Some(mark) = marks.iter().find(|mark| mark.0 >= tick) {
-            return Ok(mark.clone());
+    /// Fails during such a capture, which cannot hold `activity`.
+    pub fn refuse_capture(&self, activity: &str) -> Result<()> {
+        match self.is_captured()? {
+            true => Err(Error::invalid(format!(
+                "another library is capturing a stream, which rules out {activity}; do it before \
+                 or after the capture"
+            ))),
+            false => Ok(()),
         }
+    }
+
+    /// An event that comes after `tick`, and the last tick that it covers.
+    fn mark(&self, tick: Tick) -> Result<Mark> {
+        self.await_submission(tick);
+        if let Some(mark) = self.find_mark(tick) {
+            return Ok(mark);
+        }
+        // A stream that waited for a captured event would join the capture, and run nothing.
+        self.refuse_capture("using its buffers on another stream")?;
+        self.add_mark()
+    }
+
+    fn find_mark(&self, tick: Tick) -> Option<Mark> {
+        lock(&self.marks).iter().find(|it| it.0 >= tick).cloned()
+    }
+
+    /// Marks the work given so far. The stream is not being captured.
+    fn add_mark(&self) -> Result<Mark> {
+        let mut marks = lock(&self.marks);
         let reached = self.submitted();
         let event = self.backend.record(EventKind::Ordering)?;
         let is_full = marks.len() == KEPT_MARKS;
@@ -285,7 +310,7 @@ impl Turn<'_> {
         // A captured event cannot be waited for.
         if self.wants_mark && !timeline.is_captured()? {
             timeline.submitted.store(self.tick, Release);
-            timeline.mark(self.tick)?;
+            timeline.add_mark()?;
         }
         Ok(())
     }

@@ -47,7 +47,17 @@ impl Lease {
     }
 
     /// Called during the turn of the work that will use it.
-    fn sign(&mut self, timeline: &Timeline, author: Author, kernels: &[&'static str]) {
+    fn sign(
+        &mut self,
+        timeline: &Timeline,
+        author: Author,
+        kernels: &[&'static str],
+    ) -> Result<()> {
+        if !self.is_replayed_unseen && timeline.is_captured()? {
+            self.is_replayed_unseen = true;
+            // That graph may outlive the stream, and nothing tells us of its end.
+            std::mem::forget(self.channel.clone());
+        }
         self.author = Some(author);
         for kernel in kernels {
             if !self.kernels.contains(kernel) {
@@ -60,6 +70,7 @@ impl Lease {
         if timeline.output_since.load(Relaxed) == Tick::MAX {
             (timeline.output_since).store(timeline.submitted() + 1, Release);
         }
+        Ok(())
     }
 
     fn drain(&mut self, timeline: &Timeline) -> Result<()> {
@@ -111,19 +122,23 @@ impl Channels {
             }
         };
         let lease = &mut self.0[index];
-        lease.is_replayed_unseen |= timeline.is_captured()?;
-        lease.sign(timeline, author, &[kernel]);
+        lease.sign(timeline, author, &[kernel])?;
         Ok(lease.channel.address)
     }
 
     /// Takes a graph's channel until it is next emptied.
-    pub fn host(&mut self, timeline: &Timeline, channel: &Arc<Channel>, kernels: &[&'static str]) {
+    pub fn host(
+        &mut self,
+        timeline: &Timeline,
+        channel: &Arc<Channel>,
+        kernels: &[&'static str],
+    ) -> Result<()> {
         let known = (self.0.iter()).position(|lease| Arc::ptr_eq(&lease.channel, channel));
         let index = known.unwrap_or_else(|| {
             self.0.push(Lease::new(channel.clone(), true));
             self.0.len() - 1
         });
-        self.0[index].sign(timeline, Author::current(timeline.device), kernels);
+        self.0[index].sign(timeline, Author::current(timeline.device), kernels)
     }
 }
 
@@ -165,6 +180,7 @@ impl Timeline {
     /// flight, waits for the stream.
     pub fn collect_output(&self) -> Result<()> {
         if self.output_since.load(Acquire) != Tick::MAX {
+            self.refuse_capture("reading what its kernels printed")?;
             if self.completed() < self.submitted() {
                 // The long wait comes before other threads are kept off the stream.
                 self.synchronize()?;

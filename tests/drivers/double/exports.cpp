@@ -149,6 +149,7 @@ void double_add_gpu(const char* target) { model.gpus.push_back(target); }
 void double_set(const char* name, long value) { model.settings[name] = value; }
 void double_log_arguments(const int* sizes, size_t n) { model.argument_sizes.assign(sizes, sizes + n); }
 char* double_take_log() { char* log = strdup(model.log.c_str()); model.log.clear(); return log; }
+void double_set_capturing(char* stream, bool is_on) { find(Kind::stream, stream).is_capturing = is_on; }
 int double_current_device() { return current_device; }
 long double_count(Kind kind) {
   long count = 0;

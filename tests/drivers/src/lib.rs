@@ -1,7 +1,7 @@
 //! Runs a test in a process of its own, whose CUDA and HIP drivers are doubles.
 
 use libloading::Library;
-use std::ffi::{CStr, CString, c_char, c_int, c_long};
+use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::process::Command;
 
 /// The generated bindings.
@@ -142,6 +142,12 @@ impl Double {
     pub fn set(&self, name: &str, value: c_long) {
         let name = CString::new(name).unwrap();
         control!(self, "double_set"(name.as_ptr() => *const c_char, value => c_long) -> ());
+    }
+
+    /// Starts or ends a capture of the stream, as another library would.
+    pub fn set_capturing(&self, stream: &gpu_runtime::Stream, is_on: bool) {
+        let raw = stream.raw_handle().unwrap();
+        control!(self, "double_set_capturing"(raw => *mut c_void, is_on => bool) -> ());
     }
 
     /// Makes launches log their arguments, which have these sizes.

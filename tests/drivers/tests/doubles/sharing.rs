@@ -1,6 +1,7 @@
 //! Streams and memory that another library uses too.
 
-use crate::{count, on_both_vendors, touch};
+use crate::{assert_mentions, count, greet, on_both_vendors, touch};
+use driver_tests::kernels::probe;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 #[test]
@@ -18,6 +19,51 @@ fn other_streams_wait_for_a_borrower_even_if_it_panics() {
         double.take_calls();
         touch(dev, &mut out)?;
         assert_eq!(count(&double.take_calls(), "StreamWaitEvent"), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn what_a_capture_cannot_hold_never_reaches_the_driver() {
+    on_both_vendors(|double, dev| {
+        probe::MODULE.load(dev)?;
+        let stream = dev.new_stream()?;
+        let (mut small, mut large) = (stream.zeros(1)?, stream.zeros(1 << 20)?);
+        double.set_capturing(&stream, true);
+        double.take_calls();
+        for result in [
+            stream.write(&mut small, &[1]),
+            stream.write(&mut large, &vec![1; 1 << 20]),
+            small.to_vec().map(drop),
+            touch(dev, &mut small),
+            stream.synchronize(),
+        ] {
+            assert_mentions(result.unwrap_err(), &["another library is capturing"]);
+        }
+        let calls = double.take_calls();
+        assert_eq!(count(&calls, "IsCapturing"), calls.len(), "{calls:?}");
+        double.set_capturing(&stream, false);
+        touch(dev, &mut small)
+    });
+}
+
+#[test]
+fn a_captured_launch_keeps_its_output_buffer() {
+    on_both_vendors(|double, dev| {
+        probe::MODULE.load(dev)?;
+        let allocations = || {
+            dev.synchronize()?;
+            dev.trim_memory().map(|()| double.live_objects()[0])
+        };
+        let before = allocations()?;
+        for (is_captured, kept) in [(false, 0), (true, 1)] {
+            let stream = dev.new_stream()?;
+            double.set_capturing(&stream, is_captured);
+            greet(&stream, 1)?;
+            double.set_capturing(&stream, false);
+            drop(stream);
+            assert_eq!(allocations()?, before + kept);
+        }
         Ok(())
     });
 }
