@@ -79,6 +79,9 @@ impl Stream {
     /// A buffer of `len` elements that hold whatever the memory held. This is the cheapest way to
     /// get one for a kernel's output.
     ///
+    /// The memory is ready for this stream's later work. Work on another stream that reaches it
+    /// through a [`DevicePtr`](crate::DevicePtr) must wait for an event of this one.
+    ///
     /// # Safety
     /// No element is read before it is written.
     pub unsafe fn uninit<T: Element>(&self, len: usize) -> Result<Buffer<T>> {

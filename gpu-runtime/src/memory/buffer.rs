@@ -23,7 +23,7 @@ impl<T: Element> Buffer<T> {
     pub(crate) fn allocate(stream: &Stream, len: usize) -> Result<Self> {
         let device = stream.device().clone();
         let bytes = len.saturating_mul(element::size::<T>());
-        let first_user = Some(stream.timeline().id);
+        let first_user = Some(&**stream.timeline());
         let allocation = Allocation::new(device.state, Memory::Device, bytes, first_user)
             .map_err(|e| device.state.explain(e, "allocating"))?;
         Ok(Self {

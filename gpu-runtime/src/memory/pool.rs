@@ -7,7 +7,7 @@
 use crate::access::{Owner, Region};
 use crate::backend::{Memory, host};
 use crate::device::DeviceState;
-use crate::order::{self, Slot, Use};
+use crate::order::{self, Slot, Timeline, Use};
 use crate::{Error, ErrorKind, Result, lock, sim};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -49,28 +49,36 @@ struct Shelf {
 
 impl Allocation {
     /// At least `bytes` bytes, for `stream` to use first, or else the host.
+    ///
+    /// The stream's later work comes after the last owner's. The host has to wait for that itself.
     pub fn new(
         device: &'static DeviceState,
         memory: Memory,
         bytes: usize,
-        stream: Option<u64>,
+        stream: Option<&Timeline>,
     ) -> Result<Self> {
-        let reused = |size| device.pool.shelf(memory).take(device, size, stream);
+        let reused = |size| (device.pool.shelf(memory)).take(device, size, stream.map(|it| it.id));
+        let fresh = |size| Ok((device.pool.grow(device, memory, size)?, false));
         let simulator = device.backend.simulator();
         let block = match block_size(bytes.saturating_add(simulator.map_or(0, |_| sim::GAP))) {
-            Some(size) => reused(size).map_or_else(|| device.pool.grow(device, memory, size), Ok),
+            Some(size) => reused(size).map_or_else(|| fresh(size), Ok),
             None => Err(Error::out_of_memory(bytes, 0)),
         };
         match block {
-            Ok(block) => {
+            Ok((block, is_busy)) => {
                 if let Some(simulator) = simulator {
                     (simulator.heap).add(block.address, bytes, memory == Memory::Pinned);
                 }
-                Ok(Self {
+                let allocation = Self {
                     device,
                     memory,
                     block,
-                })
+                };
+                if is_busy && let Some(stream) = stream {
+                    // The first use may be through a raw pointer, which the tracker does not see.
+                    stream.touch(Some(allocation.used(true)))?;
+                }
+                Ok(allocation)
             }
             Err(error) if is_out_of_memory(&error) => {
                 let free = match memory {
@@ -167,7 +175,13 @@ impl Shelf {
         self.bytes.fetch_add(block.size, Relaxed);
     }
 
-    fn take(&self, device: &DeviceState, size: usize, stream: Option<u64>) -> Option<Block> {
+    /// A block, and whether another stream may still be using it.
+    fn take(
+        &self,
+        device: &DeviceState,
+        size: usize,
+        stream: Option<u64>,
+    ) -> Option<(Block, bool)> {
         let mut blocks = lock(&self.blocks);
         let mut tracker = lock(&device.tracker);
         let mut near = blocks.range_mut(size..=size.saturating_add(size / 4));
@@ -181,7 +195,7 @@ impl Shelf {
         })?;
         self.bytes.fetch_sub(block.size, Relaxed);
         tracker.forget_writer(block.slot);
-        Some(block)
+        Some((block, !tracker.is_ready(block.slot, stream)))
     }
 
     /// Frees blocks, the largest first, until at most `bytes` are left.

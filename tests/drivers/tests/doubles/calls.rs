@@ -192,3 +192,17 @@ fn rocm_5_has_other_properties_and_no_graphs() {
         Ok(())
     });
 }
+
+#[test]
+fn memory_that_is_still_in_use_is_waited_for_when_it_is_allocated() {
+    on_both_vendors(|double, dev| {
+        let (first, second) = (dev.new_stream()?, dev.new_stream()?);
+        // With this many busy blocks, the pool does not grow.
+        drop([(); 4].map(|()| first.zeros::<i32>(1).unwrap()));
+        double.take_calls();
+        // SAFETY: it is never read.
+        unsafe { second.uninit::<i32>(1)? };
+        assert_mentions(double.take_calls().concat(), &["StreamWaitEvent"]);
+        Ok(())
+    });
+}
