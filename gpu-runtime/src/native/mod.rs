@@ -7,6 +7,7 @@ mod abi;
 mod arena;
 mod block;
 mod grid;
+mod linked;
 mod observe;
 mod pool;
 mod schedule;
@@ -17,6 +18,7 @@ pub(crate) use arena::Arena;
 pub(crate) use observe::Event;
 pub(crate) use pool::worker_count;
 
+use crate::{Error, ErrorKind, Result};
 use abi::{KernelTable, ProgramTable, VariableTable};
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
@@ -30,6 +32,7 @@ pub(crate) struct Program {
     /// Each with how long one of its blocks last took.
     kernels: HashMap<&'static [u8], (&'static KernelTable, AtomicU64)>,
     variables: Arena,
+    _claim: Option<linked::Claim>,
 }
 
 /// A kernel of a [`Program`], which must outlive its use.
@@ -64,19 +67,20 @@ pub(crate) struct Grid {
 unsafe impl Sync for Grid {}
 
 impl Program {
-    /// Fails, with the reason, if the image's format is unknown or memory runs out.
-    pub fn load(module: &'static ModuleTable) -> Result<Self, String> {
+    /// Fails if the image's format is unknown, memory runs out, or it cannot have a second copy.
+    pub fn load(module: &'static ModuleTable) -> Result<Self> {
+        let refused = |reason| Error::new(ErrorKind::Driver, reason);
         if module.version != abi::VERSION {
-            return Err(format!(
+            return Err(refused(format!(
                 "its CPU code has format {}, which needs a newer gpu-runtime",
                 module.version
-            ));
+            )));
         }
         let table = module
             .extended
             .filter(|_| has_x86_64_v3())
             .unwrap_or(module.baseline);
-        let variables = Arena::new(table.variable_bytes)?;
+        let variables = Arena::new(table.variable_bytes).map_err(refused)?;
         for variable in table
             .variables
             .items()
@@ -102,6 +106,7 @@ impl Program {
             table,
             kernels: kernels.collect(),
             variables,
+            _claim: linked::Claim::take(table)?,
         })
     }
 

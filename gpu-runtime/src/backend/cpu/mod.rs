@@ -92,11 +92,10 @@ impl Backend for Cpu {
     }
 
     fn load(&'static self, code: Code) -> Result<Box<dyn Program>> {
-        let program = match code {
-            Code::Native(table) => native::Program::load(table),
-            _ => Err("it is not CPU code".into()),
+        let Code::Native(table) = code else {
+            return Err(Error::new(ErrorKind::Driver, "it is not CPU code"));
         };
-        let program = program.map_err(|reason| Error::new(ErrorKind::Driver, reason))?;
+        let program = native::Program::load(table)?;
         if let Some(simulator) = &self.simulator {
             for (address, size) in program.variables() {
                 simulator.heap.add(address as u64, size, true);

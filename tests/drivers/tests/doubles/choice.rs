@@ -153,3 +153,16 @@ fn a_refused_image_gives_way_to_the_next() {
         Ok(())
     });
 }
+
+#[test]
+fn two_devices_never_share_a_variable() {
+    use driver_tests::kernels::self_pointing;
+    isolated(|| {
+        let (first, second) = (Device::open("cpu")?, Device::open("cpu:wave64")?);
+        self_pointing::target.write(&first, &5)?;
+        let error = self_pointing::target.write(&second, &6).unwrap_err();
+        assert_mentions(error, &["on cpu:wave64", "`target`", "another device"]);
+        assert_eq!(self_pointing::target.read(&first)?, 5);
+        Ok(())
+    });
+}
