@@ -1,5 +1,7 @@
 //! The types that device memory may hold.
 
+use crate::Result;
+use crate::backend::host;
 use std::borrow::Cow;
 use std::slice;
 
@@ -84,7 +86,11 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
     const HAS_PADDING: bool = T::HAS_PADDING;
 
     fn encode(&self, zeroed: &mut [u8]) {
-        zeroed.copy_from_slice(&bytes_of(self));
+        match T::HAS_PADDING {
+            true => encode_all(self, zeroed),
+            // SAFETY: just checked.
+            false => zeroed.copy_from_slice(unsafe { raw_bytes(self) }),
+        }
     }
 }
 
@@ -104,16 +110,20 @@ pub(crate) fn normalize_all<T: Element>(bytes: &mut [u8]) {
 }
 
 /// The bytes of `values`, with any padding zeroed.
-pub(crate) fn bytes_of<T: Element>(values: &[T]) -> Cow<'_, [u8]> {
+pub(crate) fn bytes_of<T: Element>(values: &[T]) -> Result<Cow<'_, [u8]>> {
     if !T::HAS_PADDING {
         // SAFETY: just checked.
-        return unsafe { raw_bytes(values) }.into();
+        return Ok(unsafe { raw_bytes(values) }.into());
     }
-    let mut bytes = vec![0; size_of_val(values)];
-    for (value, zeroed) in values.iter().zip(bytes.chunks_mut(size_of::<T>().max(1))) {
+    let mut bytes = host::try_repeat(0, size_of_val(values))?;
+    encode_all(values, &mut bytes);
+    Ok(bytes.into())
+}
+
+fn encode_all<T: Element>(values: &[T], zeroed: &mut [u8]) {
+    for (value, zeroed) in values.iter().zip(zeroed.chunks_mut(size_of::<T>().max(1))) {
         value.encode(zeroed);
     }
-    bytes.into()
 }
 
 /// # Safety

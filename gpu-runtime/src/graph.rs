@@ -93,7 +93,7 @@ impl Recorder {
 
     /// Records setting every element of `target` to `value`.
     pub fn fill<T: Element>(&self, target: &mut dyn DeviceWrite<T>, value: T) -> Result<()> {
-        device_ops::fill(self, target, &element::bytes_of(&[value]))
+        device_ops::fill(self, target, &element::bytes_of(&[value])?)
     }
 
     /// Records copying `source` to `target` of the same length.

@@ -64,7 +64,7 @@ impl Stream {
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>> {
         // SAFETY: it is written whole, or dropped.
         let buffer = unsafe { self.uninit(values.len())? };
-        transfer::write(self, buffer.region(), &element::bytes_of(values))?;
+        transfer::write(self, buffer.region(), &element::bytes_of(values)?)?;
         Ok(buffer)
     }
 
@@ -90,7 +90,7 @@ impl Stream {
 
     /// Sets every element of `target` to `value`.
     pub fn fill<T: Element>(&self, target: &mut dyn DeviceWrite<T>, value: T) -> Result<()> {
-        device_ops::fill(self, target, &element::bytes_of(&[value]))
+        device_ops::fill(self, target, &element::bytes_of(&[value])?)
     }
 
     /// Copies `source` to `target`, which has the same length and is on this device.
@@ -108,7 +108,7 @@ impl Stream {
     pub fn write<T: Element>(&self, target: &mut dyn DeviceWrite<T>, values: &[T]) -> Result<()> {
         target.fence_write(Some(self))?;
         transfer::check_len(&target.region(), values)?;
-        transfer::write(self, target.region(), &element::bytes_of(values))?;
+        transfer::write(self, target.region(), &element::bytes_of(values)?)?;
         target.fence_write(Some(self))
     }
 

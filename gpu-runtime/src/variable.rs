@@ -34,7 +34,7 @@ pub fn write<T: Element>(
 ) -> Result<()> {
     let stream = queue::stream(queue, "writing a variable")?;
     let region = start(queue, module, symbol, size_of_val(values))?;
-    transfer::write(stream, region, &element::bytes_of(values))
+    transfer::write(stream, region, &element::bytes_of(values)?)
 }
 
 fn start(

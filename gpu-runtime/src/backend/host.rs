@@ -1,18 +1,48 @@
 //! What the operating system says of the machine.
 
+use super::cgroup;
+use crate::{Error, Result};
 use std::fs;
 
+/// From this size on, an allocation is compared with the memory that is left.
+pub(super) const CHECKED_BYTES: usize = 64 << 20;
+
 pub(crate) fn total_memory() -> usize {
-    memory_figure("MemTotal").unwrap_or(0)
+    let machine = memory_figure("MemTotal").unwrap_or(0);
+    cgroup::limit().map_or(machine, |limit| machine.min(limit.total))
 }
 
 pub(crate) fn available_memory() -> usize {
     known_available_memory().unwrap_or(0)
 }
 
-pub(super) fn known_available_memory() -> Option<usize> {
+fn known_available_memory() -> Option<usize> {
     let swap = memory_figure("SwapFree").unwrap_or(0);
-    Some(memory_figure("MemAvailable")? + swap)
+    let machine = memory_figure("MemAvailable")? + swap;
+    Some(cgroup::limit().map_or(machine, |limit| machine.min(limit.available)))
+}
+
+/// Whether Linux might grant this much, and then end the process when the pages are touched.
+pub(super) fn lacks(bytes: usize) -> bool {
+    bytes >= CHECKED_BYTES && known_available_memory().is_some_and(|it| it < bytes)
+}
+
+/// `Vec::with_capacity`, with an error where that would end the process.
+pub(crate) fn try_with_capacity<T>(len: usize) -> Result<Vec<T>> {
+    let (mut values, bytes) = (Vec::new(), len.saturating_mul(size_of::<T>()));
+    if lacks(bytes) || values.try_reserve_exact(len).is_err() {
+        return Err(
+            Error::out_of_memory(bytes, available_memory()).during("allocating on the host")
+        );
+    }
+    Ok(values)
+}
+
+/// `vec![value; len]`, likewise.
+pub(crate) fn try_repeat<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
+    let mut values = try_with_capacity(len)?;
+    values.resize(len, value);
+    Ok(values)
 }
 
 pub(super) fn processor_name() -> String {

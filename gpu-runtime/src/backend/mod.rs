@@ -2,6 +2,7 @@
 //!
 //! A back end checks nothing and orders nothing across streams. Both happen once, above it.
 
+mod cgroup;
 pub(crate) mod cpu;
 pub(crate) mod gpu;
 pub(crate) mod host;

@@ -94,10 +94,7 @@ pub(crate) fn write(stream: &Stream, region: Region<'_>, bytes: &[u8]) -> Result
 pub(crate) fn to_vec<T: Element>(region: Region<'_>) -> Result<Vec<T>> {
     let bytes = region.known_bytes()?;
     let len = bytes / element::size::<T>();
-    let mut values = Vec::<T>::new();
-    values.try_reserve_exact(len).map_err(|_| {
-        Error::out_of_memory(bytes, host::available_memory()).during("allocating on the host")
-    })?;
+    let mut values = host::try_with_capacity::<T>(len)?;
     let start = values.as_mut_ptr();
     // SAFETY: the vector has room for these bytes. It takes them as its elements only once they
     // have all been written and normalised.

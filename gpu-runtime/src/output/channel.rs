@@ -1,7 +1,7 @@
 //! The memory that kernels print into.
 
 use super::record;
-use crate::backend::{Stream, Word};
+use crate::backend::{Stream, Word, host};
 use crate::device::DeviceState;
 use crate::memory::{Allocation, Pool};
 use crate::setting::OUTPUT_BYTES;
@@ -115,7 +115,7 @@ impl Channel {
     }
 
     fn read(&self, stream: &dyn Stream, offset: usize, len: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; len];
+        let mut bytes = host::try_repeat(0, len)?;
         if len == 0 {
             return Ok(bytes);
         }

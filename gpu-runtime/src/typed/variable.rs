@@ -1,6 +1,7 @@
 //! Typed access to `__device__` and `__constant__` variables.
 
 use super::twin::zeroed;
+use crate::backend::host;
 use crate::{DevicePtr, Element, Error, Module, Queue, Result, variable};
 use std::marker::PhantomData;
 use std::{fmt, slice};
@@ -68,7 +69,7 @@ impl<T: Element> Variable<[T]> {
 
     /// Waits for all the elements.
     pub fn read(&self, queue: &dyn Queue) -> Result<Vec<T>> {
-        let mut values = vec![zeroed(); self.len];
+        let mut values = host::try_repeat(zeroed(), self.len)?;
         variable::read(queue, self.module, self.symbol, &mut values)?;
         Ok(values)
     }

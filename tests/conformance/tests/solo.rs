@@ -13,10 +13,14 @@ struct Counting;
 
 static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+thread_local!(static LARGEST_GRANTED: Cell<usize> = const { Cell::new(usize::MAX) });
 
-// SAFETY: it passes every call on to the system's allocator.
+// SAFETY: it refuses a call, or passes it on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() > LARGEST_GRANTED.get() {
+            return std::ptr::null_mut();
+        }
         LIVE_BYTES.fetch_add(layout.size() as isize, SeqCst);
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: the caller's conditions are the same.
@@ -140,6 +144,22 @@ fn a_million_launches_and_allocations_leave_memory_flat(dev: &Device) -> Result<
     Ok(())
 }
 
+fn a_host_without_memory_is_an_error(dev: &Device) -> Result<()> {
+    // Its padding is zeroed in a copy.
+    let values = vec![conformance::kernels::sets::Padded::default(); 1 << 16];
+    let mut buffer = dev.upload(&values)?;
+    LARGEST_GRANTED.set(1 << 20);
+    let results = [buffer.copy_from_slice(&values), buffer.to_vec().map(drop)];
+    LARGEST_GRANTED.set(usize::MAX);
+    for result in results {
+        assert!(matches!(
+            result.unwrap_err().kind(),
+            ErrorKind::OutOfMemory { .. }
+        ));
+    }
+    Ok(())
+}
+
 /// Ruins the device for the process, so it comes last.
 fn a_fault_makes_every_call_an_error(dev: &Device) -> Result<()> {
     let (stream, x, mut y) = (dev.new_stream()?, dev.zeros(1)?, dev.zeros(1)?);
@@ -189,6 +209,7 @@ fn main() -> std::process::ExitCode {
         add!(
             launches_are_asynchronous_and_ordered_by_their_buffers,
             a_launch_stays_off_the_heap,
+            a_host_without_memory_is_an_error,
             a_million_launches_and_allocations_leave_memory_flat
         );
         // Elsewhere a wild write ends the process.

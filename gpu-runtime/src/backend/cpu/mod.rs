@@ -14,8 +14,6 @@ use std::alloc::{self, Layout};
 /// More than any GPU has, so that what runs there runs here.
 const SHARED_BYTES: u32 = 256 << 10;
 const ALIGNMENT: usize = 256;
-/// From this size on, an allocation is compared with the memory that is left.
-const CHECKED_BYTES: usize = 64 << 20;
 
 struct Cpu {
     wave_size: u32,
@@ -39,7 +37,7 @@ pub(crate) fn open(kind: DeviceKind, wave_size: u32) -> Found {
         shared_bytes: SHARED_BYTES,
         axis_threads: u64::MAX,
         total_memory,
-        pooled_bytes: (total_memory / 8).max(CHECKED_BYTES),
+        pooled_bytes: (total_memory / 8).max(host::CHECKED_BYTES),
         direct_write_bytes: usize::MAX,
     };
     let simulator = (kind == DeviceKind::Sim).then(Simulator::new);
@@ -55,8 +53,7 @@ pub(crate) fn open(kind: DeviceKind, wave_size: u32) -> Found {
 impl Backend for Cpu {
     fn allocate(&'static self, _: Memory, bytes: usize) -> Result<u64> {
         let exhausted = || Error::out_of_memory(bytes, host::available_memory());
-        // Linux would grant it, and end the process when the pages are touched.
-        if bytes >= CHECKED_BYTES && host::known_available_memory().is_some_and(|it| it < bytes) {
+        if host::lacks(bytes) {
             return Err(exhausted());
         }
         let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).map_err(|_| exhausted())?;

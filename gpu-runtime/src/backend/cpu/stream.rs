@@ -149,9 +149,7 @@ impl Stream for CpuStream {
             unsafe { Operation::Copy { to, from, bytes }.run() };
             return Ok(());
         }
-        let mut kept = Vec::new();
-        kept.try_reserve_exact(bytes.len())
-            .map_err(|_| Error::out_of_memory(bytes.len(), host::available_memory()))?;
+        let mut kept = host::try_with_capacity(bytes.len())?;
         kept.extend_from_slice(bytes);
         self.note(to, None, bytes.len());
         let position = self.push(Operation::Write { to, bytes: kept });
