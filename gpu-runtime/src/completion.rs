@@ -6,6 +6,7 @@ use crate::backend::EventKind;
 use crate::output::Claim;
 use crate::{Error, ErrorKind, Event, Result, Stream, lock};
 use std::collections::VecDeque;
+use std::panic::catch_unwind;
 use std::pin::Pin;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker};
@@ -107,7 +108,8 @@ impl Watcher {
                 outcome.waker.take()
             };
             if let Some(waker) = waker {
-                waker.wake();
+                // One executor's panic must not strand the stream's other completions.
+                let _ = catch_unwind(|| waker.wake());
             }
         }
     }
@@ -119,5 +121,37 @@ impl Watcher {
         let job = jobs.waiting.pop_front();
         jobs.has_thread = job.is_some();
         job
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::mpsc;
+    use std::task::Wake;
+
+    struct Panics(mpsc::Sender<()>);
+
+    impl Wake for Panics {
+        fn wake(self: Arc<Self>) {
+            self.0.send(()).unwrap();
+            panic!("as the test asked");
+        }
+    }
+
+    #[test]
+    fn a_waker_that_panics_strands_no_later_task() -> Result<()> {
+        let stream = crate::Device::open("cpu")?.new_stream()?;
+        let (sender, woken) = mpsc::channel();
+        for _ in 0..2 {
+            let outcome = Outcome {
+                result: None,
+                waker: Some(Arc::new(Panics(sender.clone())).into()),
+            };
+            let watcher = &stream.timeline().watcher;
+            watcher.watch(stream.record_event()?, Arc::new(outcome.into()))?;
+            assert_eq!(woken.recv_timeout(Duration::from_secs(30)), Ok(()));
+        }
+        Ok(())
     }
 }

@@ -30,6 +30,9 @@ impl Drop for Life {
 }
 
 impl ThreadId {
+    /// Never alive, so any thread may hear of its failures.
+    pub const NOBODY: Self = Self(0);
+
     #[inline]
     pub fn current() -> Self {
         match ID.get() {

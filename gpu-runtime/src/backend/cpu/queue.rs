@@ -122,7 +122,7 @@ impl Queue {
         state.is_running = true;
         drop(state);
         // SAFETY: whoever pushed it vouched for it, and everything before it has run.
-        let (storage, failure) = unsafe { operation.run() };
+        let (storage, failure) = unsafe { operation.run_contained() };
         let mut state = lock(&self.state);
         state.is_running = false;
         state.finished += 1;
@@ -161,5 +161,22 @@ impl Queue {
             naps = if state.pushed == pushed { naps + 1 } else { 0 };
         }
         state.worker = Worker::Absent;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_failure_and_the_queue_goes_on() {
+        let queue = Arc::<Queue>::default();
+        let (done, has_ended) = std::sync::mpsc::channel();
+        thread::spawn(move || {
+            queue.push(|_| Operation::Panic);
+            queue.wait(queue.push(|_| Operation::Stamp(Arc::default())));
+            done.send(queue.take_failures().len())
+        });
+        assert_eq!(has_ended.recv_timeout(Duration::from_secs(30)), Ok(1));
     }
 }

@@ -8,6 +8,7 @@ use crate::output::{Failure, ThreadId};
 use crate::sim::{self, Simulator};
 use crate::{Error, ErrorKind, Result, native};
 use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{ptr, slice};
@@ -51,6 +52,8 @@ pub(super) enum Operation {
     Stamp(Arc<OnceLock<Instant>>),
     /// Tells the simulator of the fill or copy that follows.
     Note(sim::Transfer),
+    #[cfg(test)]
+    Panic,
 }
 
 pub(super) struct Launch {
@@ -223,13 +226,34 @@ impl Operation {
                 sizes.map(u64::from).fold(1, u64::saturating_mul) >= LARGE_THREADS
             }
             Self::Fill { count: bytes, .. } | Self::Copy { bytes, .. } => *bytes >= LARGE_BYTES,
-            Self::Write { .. } | Self::Wait { .. } | Self::Stamp(_) | Self::Note(_) => false,
+            _ => false,
         }
+    }
+
+    /// Like [`run`](Self::run), but a panic becomes a failure, so that the stream goes on.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    pub unsafe fn run_contained(self) -> (Option<Storage>, Option<Failure>) {
+        let (thread, name) = match &self {
+            Self::Launch(launch) => (Some(launch.thread), launch.function.table.name),
+            _ => (None, "(a copy or a fill)"),
+        };
+        // SAFETY: as the caller promises.
+        catch_unwind(AssertUnwindSafe(|| unsafe { self.run() })).unwrap_or_else(|_| {
+            let message = "gpu-runtime panicked while running it, which is a bug in gpu-runtime";
+            let failure = Failure {
+                thread: thread.unwrap_or(ThreadId::NOBODY),
+                kernels: vec![name],
+                error: Error::new(ErrorKind::KernelFailed, message),
+            };
+            (None, Some(failure))
+        })
     }
 
     /// # Safety
     /// The conditions of the [`Stream`] method that made it hold now.
-    pub unsafe fn run(self) -> (Option<Storage>, Option<Failure>) {
+    unsafe fn run(self) -> (Option<Storage>, Option<Failure>) {
         // SAFETY: each arm does what the caller vouched for.
         unsafe {
             match self {
@@ -251,6 +275,8 @@ impl Operation {
                 Self::Wait { queue, position } => queue.wait(position),
                 Self::Note(transfer) => transfer.apply(),
                 Self::Stamp(time) => _ = time.set(Instant::now()),
+                #[cfg(test)]
+                Self::Panic => panic!("as the test asked"),
             }
         }
         (None, None)
