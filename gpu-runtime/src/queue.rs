@@ -97,12 +97,12 @@ pub(crate) fn upload<T: Element>(queue: &dyn Queue, values: &[T]) -> Result<Buff
 
 /// A buffer for the next work on the queue to fill.
 ///
-/// # Safety
-/// That work writes every element, or else the buffer is dropped unread.
-pub(crate) unsafe fn uninit<T: Element>(queue: &dyn Queue, len: usize) -> Result<Buffer<T>> {
+/// Unless `zeroed`, it holds what the pool's block held. Those bytes are initialised, and are
+/// normalised when they are read, so work that stops early leaves stale values and nothing worse.
+pub(crate) fn output<T: Element>(queue: &dyn Queue, len: usize, zeroed: bool) -> Result<Buffer<T>> {
     match queue.destination()? {
-        // SAFETY: the caller fills it.
-        Destination::Stream(stream) => unsafe { stream.uninit(len) },
+        Destination::Stream(stream) if zeroed => stream.zeros(len),
+        Destination::Stream(stream) => Buffer::allocate(stream, len),
         // It can be read before the graph's first replay.
         Destination::Recorder(recorder) => recorder.device().zeros(len),
     }

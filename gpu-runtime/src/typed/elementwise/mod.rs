@@ -49,8 +49,7 @@ impl Lifted {
         inputs: &[Input<'_>],
     ) -> Result<Buffer<R>> {
         let len = self.common_len(None, inputs)?.unwrap_or(1);
-        // SAFETY: the kernel writes every element, and on failure the buffer is dropped.
-        let mut out = unsafe { queue::uninit(queue, len)? };
+        let mut out = self.output(queue, len)?;
         // SAFETY: every array has `len` elements, and the caller vouches for the types.
         unsafe { self.run_map(queue, &mut out, size_of::<R>(), len, inputs)? };
         Ok(out)
@@ -106,8 +105,7 @@ impl Lifted {
         let mut level: Option<Buffer<T>> = None;
         loop {
             let (launch, blocks) = shape::reduce(stream.device(), len, size_of::<T>());
-            // SAFETY: each block writes its element, and on failure the buffer is dropped.
-            let mut next = unsafe { queue::uninit::<T>(stream, blocks)? };
+            let mut next = self.output::<T>(stream, blocks)?;
             let data = match &level {
                 Some(level) => Arg::Read(level),
                 None => pointer(&inputs[0].place, &mut uploads.iter(), &0),
@@ -146,6 +144,15 @@ impl Lifted {
         }
         // SAFETY: the kernel keeps to `len` elements of each array, and writes only the output.
         unsafe { dispatch::launch(queue, self.module, self.kernel, launch, &mut args) }
+    }
+
+    /// A buffer for the kernel's results. A failed assertion leaves some unwritten, and is reported
+    /// only once, so a kernel that can assert gets zeros and not the last owner's values.
+    fn output<R: Scalar>(&self, queue: &dyn Queue, len: usize) -> Result<Buffer<R>> {
+        let loaded = self.module.on(queue.device().state);
+        // The launch reports a failure to load.
+        let function = loaded.and_then(|loaded| loaded.function(self.kernel));
+        queue::output(queue, len, function.is_ok_and(|it| it.uses_channel))
     }
 
     /// The length that `first` and all the arrays share, or `None` if there is none to go by.

@@ -203,3 +203,17 @@ fn after_a_fault_every_call_is_an_error_and_the_driver_is_left_alone() {
         });
     }
 }
+
+#[test]
+fn a_failed_elementwise_call_shows_nothing_of_the_last_owner() {
+    isolated(|| {
+        let dev = Device::open("cpu")?;
+        let input = dev.upload(&[-1; 8])?;
+        driver_tests::kernels::scalars::MODULE.load(&dev)?;
+        dev.upload(&[77; 8])?;
+        let out = driver_tests::kernels::scalars::positive(&dev, &input)?;
+        assert_eq!(out.to_vec().unwrap_err().kind(), ErrorKind::KernelFailed);
+        assert_eq!(out.to_vec()?, [0; 8]);
+        Ok(())
+    });
+}
