@@ -137,11 +137,12 @@ unsafe fn try_launch(
     // SAFETY: the values have the parameters' sizes, the memory is the device's and is ordered on
     // this stream, and the caller vouches for the kernel.
     unsafe { timeline.backend.launch(&call)? };
-    turn.finish()?;
-    if has_foreign {
-        fence_foreign(args, stream)?;
+    let finished = turn.finish();
+    match has_foreign {
+        // The work is queued even if that failed.
+        true => finished.and(fence_foreign(args, stream)),
+        false => finished,
     }
-    Ok(())
 }
 
 /// Puts a launch's arguments in the form that back ends take.
@@ -241,9 +242,11 @@ fn blame(error: Error, table: &KernelTable, index: usize) -> Error {
 
 #[cold]
 fn fence_foreign(args: &mut [Arg<'_>], stream: &Stream) -> Result<()> {
-    args.iter_mut().try_for_each(|arg| match arg {
+    let fences = args.iter_mut().map(|arg| match arg {
         Arg::Value(_) => Ok(()),
         Arg::Read(memory) => memory.fence_read(stream),
         Arg::Write(memory) => memory.fence_write(Some(stream)),
-    })
+    });
+    // One failure must not skip the others.
+    fences.fold(Ok(()), Result::and)
 }

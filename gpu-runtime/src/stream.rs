@@ -108,14 +108,17 @@ impl Stream {
     pub fn write<T: Element>(&self, target: &mut dyn DeviceWrite<T>, values: &[T]) -> Result<()> {
         target.fence_write(Some(self))?;
         transfer::check_len(&target.region(), values)?;
-        transfer::write(self, target.region(), &element::bytes_of(values)?)?;
-        target.fence_write(Some(self))
+        let written = transfer::write(self, target.region(), &element::bytes_of(values)?);
+        // After a failure too, some of the work may be queued.
+        written.and(target.fence_write(Some(self)))
     }
 
     /// Copies `source` to `values` of the same length, and waits for that.
     pub fn read<T: Element>(&self, values: &mut [T], source: &dyn DeviceRead<T>) -> Result<()> {
         source.fence_read(self)?;
-        transfer::read_into(Some(self), source.region(), values)
+        // Only a failure can leave work in flight.
+        (transfer::read_into(Some(self), source.region(), values))
+            .inspect_err(|_| drop(source.fence_read(self)))
     }
 
     /// Marks the point after the work given so far.

@@ -29,9 +29,11 @@ pub(crate) fn fill(queue: &dyn Queue, memory: &mut dyn UntypedWrite, pattern: &[
                 tracing::trace!(device = device.name, stream = timeline.id, bytes, "fill");
                 let turn = timeline.begin(used.as_slice())?;
                 // SAFETY: the region is the device's, and the turn orders it.
-                unsafe { issue_fill(&*timeline.backend, address, bytes, pattern)? };
-                turn.finish()?;
-                memory.fence_write(Some(stream))
+                let issued = unsafe { issue_fill(&*timeline.backend, address, bytes, pattern) };
+                // After a failure too, some of the work may be queued.
+                issued
+                    .and(turn.finish())
+                    .and(memory.fence_write(Some(stream)))
             }
             Destination::Recorder(recorder) => {
                 let step = Step::Fill {
@@ -100,9 +102,11 @@ pub(crate) fn copy(
             _ if bytes == 0 => Ok(()),
             Destination::Stream(stream) => {
                 from.fence_read(stream)?;
-                copy_now(stream, regions, bytes)?;
-                from.fence_read(stream)?;
-                to.fence_write(Some(stream))
+                let copied = copy_now(stream, regions, bytes);
+                // After a failure too, some of the work may be queued.
+                copied
+                    .and(from.fence_read(stream))
+                    .and(to.fence_write(Some(stream)))
             }
             Destination::Recorder(recorder) => {
                 let [to, from] = regions.map(|region| region.address());
