@@ -22,12 +22,12 @@ use proc_macro::TokenStream;
 /// ```
 ///
 /// A stub is an `unsafe fn`. For a kernel that takes all its memory as `gpu::span`, the author can
-/// promise instead that no launch and no arguments make it leave its spans or race. It then has a
-/// safe stub:
+/// promise instead that it neither leaves its spans nor races, whatever the launch, the arguments
+/// and the values of the module's variables. It then has a safe stub:
 ///
 /// ```ignore
 /// mod kernels {
-///     // SAFETY: each thread writes only its own element, whatever the launch.
+///     // SAFETY: each thread along x writes only its own element, and the others do nothing.
 ///     gpu_runtime::include_kernels!(unsafe { blas::scale, blas::clamp });
 /// }
 /// ```

@@ -54,3 +54,13 @@ fn the_manifest_samples_build() {
         }
     }
 }
+
+#[test]
+fn the_safe_kernel_writes_each_element_once_in_any_launch() -> gpu_runtime::Result<()> {
+    let dev = gpu_runtime::Device::open("cpu")?;
+    let mut y = dev.upload(&[1.0f32; 4])?;
+    let launch = gpu_runtime::Launch::new((2, 2, 2), (2, 2, 2));
+    rust::kernels::blas::scale(&dev, launch, &mut y, 2.0)?;
+    assert_eq!(y.to_vec()?, [2.0; 4]);
+    Ok(())
+}

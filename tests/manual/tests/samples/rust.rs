@@ -6,8 +6,9 @@
 use gpu_runtime::*;
 use half::{bf16, f16};
 
-mod kernels {
-    gpu_runtime::include_kernels!();
+pub mod kernels {
+    // SAFETY: each thread along x writes only its own element, and the others do nothing.
+    gpu_runtime::include_kernels!(unsafe { blas::scale, blas::clamp });
 }
 
 struct Given {
