@@ -9,6 +9,7 @@ use crate::{
     lock,
 };
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, OnceLock};
 
 /// A GPU, the CPU or the simulator.
@@ -239,7 +240,7 @@ impl Device {
     }
 
     /// Records the work that `launches` gives to the [`Recorder`], without running it.
-    pub fn record(&self, launches: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
+    pub fn record_graph(&self, launches: impl FnOnce(&Recorder) -> Result<()>) -> Result<Graph> {
         let recorder = Recorder::new(self.clone());
         launches(&recorder)?;
         (recorder.finish()).map_err(|e| self.state.explain(e, "recording a graph"))
@@ -253,6 +254,12 @@ impl PartialEq for Device {
 }
 
 impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        std::ptr::hash(self.state, hasher);
+    }
+}
 
 /// Such as `cuda:0 (NVIDIA H100, sm_90)`.
 impl fmt::Display for Device {

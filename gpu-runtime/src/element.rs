@@ -8,13 +8,14 @@ use std::slice;
 /// Plain data, which a buffer can hold.
 ///
 /// Numbers, `bool`, arrays, vector types, [`DevicePtr`](crate::DevicePtr) and the generated twins
-/// of C++ types implement it. For a [`bytemuck::Pod`] type of your own, use
-/// [`impl_element!`](crate::impl_element).
+/// of C++ types implement it.
 ///
 /// # Safety
-/// The type has no interior mutability. Any bytes are a valid value of it once
-/// [`normalize`](Self::normalize) has run over them, or at once if `NEEDS_NORMALIZING` is false. If
-/// it has padding, it sets `HAS_PADDING` and overrides [`encode`](Self::encode).
+/// Do not implement it by hand: its items are hidden, and may change in any release. The only
+/// supported way is [`impl_element!`](crate::impl_element), for a [`bytemuck::Pod`] type.
+// What our own impls promise: the type has no interior mutability. Any bytes are a valid value of
+// it once `normalize` has run over them, or at once if `NEEDS_NORMALIZING` is false. If it has
+// padding, it sets `HAS_PADDING` and overrides `encode`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot go in device memory",
     label = "not plain data",
@@ -22,17 +23,21 @@ use std::slice;
 )]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// Whether some bytes are not a valid value, as with `bool`.
+    #[doc(hidden)]
     const NEEDS_NORMALIZING: bool = false;
 
     /// Makes a valid value of one element's bytes, as a kernel left them.
+    #[doc(hidden)]
     fn normalize(bytes: &mut [u8]) {
         let _ = bytes;
     }
 
     /// Whether some of its bytes belong to no field.
+    #[doc(hidden)]
     const HAS_PADDING: bool = false;
 
     /// Writes the fields into one element's worth of zero bytes.
+    #[doc(hidden)]
     fn encode(&self, zeroed: &mut [u8]) {
         // SAFETY: a type with padding overrides this, so every byte is initialised.
         zeroed.copy_from_slice(unsafe { raw_bytes(slice::from_ref(self)) });

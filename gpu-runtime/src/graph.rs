@@ -14,7 +14,7 @@ use std::fmt;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, Weak};
 
-/// Recorded launches, fills and copies, from [`Device::record`].
+/// Recorded launches, fills and copies, from [`Device::record_graph`].
 ///
 /// A replay costs far less than its launches. The graph keeps its buffers alive, and each replay
 /// is ordered against their other uses as one launch would be. Arguments that were passed by
@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex, Weak};
 /// # let dev = gpu_runtime::Device::open("cpu")?;
 /// let mut input = dev.zeros::<u32>(2)?;
 /// let mut output = dev.zeros::<u32>(2)?;
-/// let graph = dev.record(|recorder| recorder.copy(&mut output, &input))?;
+/// let graph = dev.record_graph(|recorder| recorder.copy(&mut output, &input))?;
 /// input.copy_from_slice(&[4, 5])?;
 /// graph.replay(&dev)?;
 /// assert_eq!(output.to_vec()?, [4, 5]);

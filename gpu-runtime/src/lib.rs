@@ -47,6 +47,11 @@ mod variable;
 #[path = "private.rs"]
 pub mod __private;
 
+/// The version of `bytemuck` whose traits [`impl_element!`] asks for.
+pub use bytemuck;
+/// The version of `half` whose types stubs take.
+pub use half;
+
 pub use access::{DeviceRead, DeviceWrite, UntypedRead, UntypedWrite};
 pub use completion::Completion;
 pub use device::{Device, DeviceKind};

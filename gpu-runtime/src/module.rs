@@ -3,7 +3,8 @@
 use crate::loader::LoadedList;
 use crate::table::{Code, KernelTable, ModuleTable};
 use crate::{Device, Error, ErrorKind, Resources, Result};
-use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::{fmt, ptr};
 
 /// One kernel source file, with its code for every target.
 ///
@@ -127,6 +128,20 @@ impl Kernel {
     pub fn max_block_threads(&self, device: &Device) -> Result<u32> {
         let function = self.module.on(device.state)?.function(self.index)?;
         Ok(function.limits.block_threads)
+    }
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.module, other.module) && self.index == other.index
+    }
+}
+
+impl Eq for Kernel {}
+
+impl Hash for Kernel {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (ptr::from_ref(self.module), self.index).hash(hasher);
     }
 }
 

@@ -10,7 +10,6 @@ pub use crate::typed::twin::{
     decode, encode_field, encoded, expect_field, normalize_field, zeroed,
 };
 pub use crate::typed::variable::variable;
-pub use half::{bf16, f16};
 
 /// The module that a table describes.
 pub const fn module(table: ModuleTable) -> crate::Module {

@@ -109,7 +109,7 @@ pub struct Blob {
 #[non_exhaustive]
 pub struct Resources {
     /// Whether it prints, asserts or checks a span's index.
-    pub uses_channel: bool,
+    pub(crate) uses_channel: bool,
     /// The size of its `__shared__` variables.
     pub static_shared_bytes: u32,
     /// The limit that `__launch_bounds__` sets.

@@ -95,7 +95,7 @@ pub fn alone(dev: &Device) -> Result {
     let (x, y) = (dev.upload(&[1.0; LEN])?, RefCell::new(dev.zeros(LEN)?));
     let launch = |queue: &dyn Queue| saxpy(queue, &mut y.borrow_mut(), &x);
     let batch = |queue: &dyn Queue| (0..BATCH).try_for_each(|_| launch(queue));
-    let graph = dev.record(|recorder| batch(recorder))?;
+    let graph = dev.record_graph(|recorder| batch(recorder))?;
     let to_the_end = |work: &dyn Fn() -> gpu_runtime::Result<()>| {
         seconds(|| Ok(work().and_then(|()| dev.synchronize())?))
     };

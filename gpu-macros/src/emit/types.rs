@@ -92,7 +92,7 @@ impl<'a> Types<'a> {
         let name = ident(scalar.name());
         match scalar {
             Scalar::Char => quote!(::core::ffi::#name),
-            Scalar::F16 | Scalar::Bf16 => quote!(::gpu_runtime::__private::#name),
+            Scalar::F16 | Scalar::Bf16 => quote!(::gpu_runtime::half::#name),
             _ => quote!(#name),
         }
     }

@@ -163,7 +163,7 @@ fn a_host_without_memory_is_an_error(dev: &Device) -> Result<()> {
 /// Ruins the device for the process, so it comes last.
 fn a_fault_makes_every_call_an_error(dev: &Device) -> Result<()> {
     let (stream, x, mut y) = (dev.new_stream()?, dev.zeros(1)?, dev.zeros(1)?);
-    let graph = dev.record(|recorder| recorder.fill(&mut y, 1))?;
+    let graph = dev.record_graph(|recorder| recorder.fill(&mut y, 1))?;
     // SAFETY: a GPU catches this write to an unmapped page.
     unsafe {
         k::mix(

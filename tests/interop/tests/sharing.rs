@@ -114,7 +114,13 @@ fn misuse_is_an_error(theirs: &Arc<CudaStream>, stream: &Stream) -> Result<(), F
     let mut y = dev.zeros(4)?;
     let text = |result: gpu_runtime::Result<()>| result.unwrap_err().to_string();
     assert!(text(slow_add(dev, &mut y, &slice)).contains("adopt_stream"));
-    assert!(text(dev.record(|it| slow_add(it, &mut y, &slice)).map(drop)).contains("alive"));
+    assert!(
+        text(
+            dev.record_graph(|it| slow_add(it, &mut y, &slice))
+                .map(drop)
+        )
+        .contains("alive")
+    );
     let per_thread = theirs.context().per_thread_stream();
     assert!(text(adopt_stream(&per_thread).map(drop)).contains("per-thread"));
     // This context value has one stream, so it would record no event for the slice's other users.

@@ -7,10 +7,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 /// An element type of elementwise functions: `bool`, an integer of up to 64 bits, or a float.
-pub trait Scalar: Element + bytemuck::NoUninit + sealed::Sealed {}
+pub trait Scalar: Element + sealed::Sealed {}
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed: bytemuck::NoUninit {}
 }
 
 macro_rules! scalars {

@@ -57,10 +57,7 @@ fn signatures_and_resources() -> Result<()> {
             "{target}"
         );
         let product = resources("tiled_product")?;
-        assert!(
-            !product.uses_channel && product.max_block_threads.is_none(),
-            "{target}"
-        );
+        assert!(product.max_block_threads.is_none(), "{target}");
         // NVIDIA's are known only where ptxas ran.
         if target.starts_with("gfx") || product.registers.is_some() {
             assert!(

@@ -89,7 +89,7 @@ fn work_outlives_its_stream_and_buffers(dev: &Device) -> Result<()> {
 fn graphs_are_ordered_and_keep_buffers_alive(dev: &Device) -> Result<()> {
     let (mut x, mut y, mut wide) = (dev.upload(&[1])?, dev.zeros(1)?, dev.zeros::<f64>(5)?);
     let (mut scratch, constant) = (dev.zeros(1)?, dev.upload(&[100])?);
-    let graph = dev.record(|recorder| {
+    let graph = dev.record_graph(|recorder| {
         recorder.copy(&mut scratch, &constant)?;
         mix(recorder, &mut scratch, &x)?;
         recorder.fill(&mut wide, 0.1)?;
@@ -107,16 +107,16 @@ fn graphs_are_ordered_and_keep_buffers_alive(dev: &Device) -> Result<()> {
         (vec![301 * 3 + 302], vec![0.1; 5])
     );
 
-    dev.record(|_| Ok(()))?.replay(dev)?;
+    dev.record_graph(|_| Ok(()))?.replay(dev)?;
     let pinned = dev.pinned(1)?;
-    let refused = dev.record(|recorder| mix(recorder, &mut y, &pinned));
+    let refused = dev.record_graph(|recorder| mix(recorder, &mut y, &pinned));
     assert_eq!(refused.unwrap_err().kind(), ErrorKind::InvalidArgument);
     Ok(())
 }
 
 fn graphs_print_and_assert(dev: &Device) -> Result<()> {
     let mut value = dev.upload(&[1])?;
-    let graph = dev.record(|recorder| announce(recorder, &value))?;
+    let graph = dev.record_graph(|recorder| announce(recorder, &value))?;
     let text = dev.capture_output(|| {
         graph.replay(dev)?;
         value.fill(2)?;

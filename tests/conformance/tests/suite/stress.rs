@@ -66,8 +66,8 @@ fn step(streams: &[Stream], y: &mut Modelled, x: &Modelled, rng: &mut Rng) -> Re
         }
         50..56 => {
             // SAFETY: both views hold `n` elements.
-            let graph =
-                dev.record(|it| unsafe { k::mix(it, launch, &mut target, &source, salt, n) })?;
+            let graph = dev
+                .record_graph(|it| unsafe { k::mix(it, launch, &mut target, &source, salt, n) })?;
             for stream in [stream, other] {
                 graph.replay(stream)?;
                 model_mix(model, model_source, salt);

@@ -83,7 +83,7 @@ fn data_survives_staging_and_graphs() {
     on_both_vendors(|double, dev| {
         let values: Vec<u8> = (0..=250).collect::<Vec<_>>().repeat(40_001);
         let (source, mut target) = (dev.upload(&values)?, dev.zeros(values.len())?);
-        let graph = dev.record(|recorder| recorder.copy(&mut target, &source))?;
+        let graph = dev.record_graph(|recorder| recorder.copy(&mut target, &source))?;
         double.take_calls();
         graph.replay(dev)?;
         let calls = double.take_calls();
@@ -182,7 +182,8 @@ fn rocm_5_has_other_properties_and_no_graphs() {
             ("HIP 5.7", "gfx1100", 32)
         );
         let mut out = dev.zeros(1)?;
-        let graph = dev.record(|recorder| (0..3).try_for_each(|_| touch(recorder, &mut out)))?;
+        let graph =
+            dev.record_graph(|recorder| (0..3).try_for_each(|_| touch(recorder, &mut out)))?;
         graph.replay(&dev)?;
         let calls = double.take_calls();
         assert_eq!(

@@ -166,3 +166,19 @@ fn two_devices_never_share_a_variable() {
         Ok(())
     });
 }
+
+#[test]
+#[expect(clippy::mutable_key_type, reason = "they hash by identity")]
+fn devices_and_kernels_are_keys() -> gpu_runtime::Result<()> {
+    let mut keys = std::collections::HashSet::new();
+    for (device, kernel, is_new) in [
+        ("cpu", "touch", true),
+        ("cpu", "greet", true),
+        ("cpu:wave64", "touch", true),
+        ("CPU", "touch", false),
+    ] {
+        let key = (Device::open(device)?, probe::MODULE.kernel(kernel)?);
+        assert_eq!(keys.insert(key), is_new);
+    }
+    Ok(())
+}

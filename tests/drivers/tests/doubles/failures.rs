@@ -13,7 +13,7 @@ fn tour(name: &str) -> Result<()> {
     let (mut values, mut out) = (dev.upload(&[7; 20_000])?, stream.zeros(1)?);
     mixed(&stream, &mut out, &values)?;
     let mut pinned = dev.pinned(1)?;
-    let graph = dev.record(|recorder| {
+    let graph = dev.record_graph(|recorder| {
         recorder.fill(&mut values.slice_mut(1..), 0x0102_0102)?;
         mixed(recorder, &mut out, &values)
     })?;
@@ -168,7 +168,7 @@ fn after_a_fault_every_call_is_an_error_and_the_driver_is_left_alone() {
             let double = one_gpu(vendor);
             let dev = best()?;
             let (stream, mut out, mut pinned) = (dev.new_stream()?, dev.zeros(1)?, dev.pinned(1)?);
-            let graph = dev.record(|recorder| touch(recorder, &mut out))?;
+            let graph = dev.record_graph(|recorder| touch(recorder, &mut out))?;
             touch(&stream, &mut out)?;
             stream.copy(&mut pinned, &out)?;
             let event = stream.record_event()?;

@@ -116,7 +116,7 @@ fn a_thread_that_waits_for_stdout_holds_up_no_launch() {
         abort_if_stuck();
         let dev = best()?;
         let stream = dev.new_stream()?;
-        let graph = dev.record(|recorder| greet(recorder, 1))?;
+        let graph = dev.record_graph(|recorder| greet(recorder, 1))?;
         // Each of these prints what the replay before it left.
         let waits: [&(dyn Fn() -> _ + Sync); 2] =
             [&|| stream.synchronize(), &|| graph.replay(&dev)];

@@ -3,8 +3,8 @@
 // A sample shows one thing, and leaves the rest undone.
 #![allow(unused, clippy::all)]
 
+use gpu_runtime::half::{bf16, f16};
 use gpu_runtime::*;
-use half::{bf16, f16};
 
 pub mod kernels {
     // SAFETY: each thread along x writes only its own element, and the others do nothing.
