@@ -113,7 +113,8 @@ impl Device {
 
     /// The device with this name: `cuda:N`, `hip:N`, `cpu`, `cpu:wave64`, `sim` or `sim:wave64`.
     ///
-    /// `cuda` and `hip` stand for device 0. The error lists the devices that there are.
+    /// `cuda` and `hip` stand for device 0. The error lists the devices that there are. Its kind is
+    /// [`ErrorKind::NoDevice`] only if the machine has no such device, and otherwise the cause's.
     pub fn open(name: &str) -> Result<Device> {
         discovery::open(name)
     }

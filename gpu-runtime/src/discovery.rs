@@ -76,7 +76,7 @@ pub(crate) fn open(name: &str) -> Result<Device> {
         names.extend(HOSTS.map(|host| host.0.to_owned()));
         let names = names.join(", ");
         let message = format!("cannot open `{name}`: {cause}\nthe devices are: {names}");
-        Error::new(ErrorKind::NoDevice, message)
+        cause.reworded(message)
     })
 }
 
@@ -106,7 +106,10 @@ pub fn best_device(modules: &[&'static Module]) -> Result<Device> {
         let name = name.to_string_lossy();
         return open(&name)
             .and_then(|device| check(device, modules))
-            .map_err(|e| Error::new(e.kind(), format!("{OVERRIDE}={name}: {e}")));
+            .map_err(|cause| {
+                let message = format!("{OVERRIDE}={name}: {cause}");
+                cause.reworded(message)
+            });
     }
     let mut passed_over = Vec::new();
     let best = best_gpu(modules, &mut passed_over).map_or_else(|| best_host(modules), Ok);
@@ -140,7 +143,10 @@ fn best_host(modules: &[&'static Module]) -> Result<Device> {
     fit("cpu").or_else(|cause| {
         fit("sim").map_err(|_| {
             let message = format!("no GPU can run these kernels, and neither can {cause}");
-            Error::new(ErrorKind::NoDevice, message)
+            match cause.kind() {
+                ErrorKind::NoImage => Error::new(ErrorKind::NoDevice, message),
+                _ => cause.reworded(message),
+            }
         })
     })
 }

@@ -237,7 +237,8 @@ fn blame(error: Error, table: &KernelTable, index: usize) -> Error {
         "" => format!("argument {}", index + 1),
         name => format!("argument `{name}`"),
     };
-    Error::new(error.kind(), format!("{argument}: {error}"))
+    let message = format!("{argument}: {error}");
+    error.reworded(message)
 }
 
 #[cold]

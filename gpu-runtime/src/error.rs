@@ -81,6 +81,17 @@ impl Error {
         self
     }
 
+    /// The same failure in other words, which take the place of all its text.
+    pub(crate) fn reworded(mut self, message: String) -> Self {
+        (self.0.activity, self.0.message) = (None, message);
+        self
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
     /// Says what was being done, unless an inner call already has.
     pub(crate) fn during(mut self, activity: impl fmt::Display) -> Self {
         self.0.activity.get_or_insert_with(|| activity.to_string());

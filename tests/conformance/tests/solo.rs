@@ -195,9 +195,10 @@ fn a_fault_makes_every_call_an_error(dev: &Device) -> Result<()> {
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
     for name in ["cpu", "cuda:0", "hip:0"] {
-        let device = Device::open(name).and_then(|it| k::MODULE.load(&it).map(|()| it));
-        let is_absent = (device.as_ref())
-            .is_err_and(|it| matches!(it.kind(), ErrorKind::NoDevice | ErrorKind::NoImage));
+        let opened = Device::open(name);
+        let device = (opened.clone()).and_then(|it| k::MODULE.load(&it).map(|()| it));
+        let is_absent =
+            opened.is_err() || (device.as_ref()).is_err_and(|it| it.kind() == ErrorKind::NoImage);
         let mut add = |case: &str, body: fn(&Device) -> Result<()>| {
             let device = device.clone();
             let trial = Trial::test(format!("{name}::{case}"), move || Ok(body(&device?)?));

@@ -28,7 +28,7 @@ impl GpuProgram {
             unsafe { context.driver.vendor.load(&on, &image) }.map_err(|error| {
                 match (error.kind(), error.driver_code()) {
                     (ErrorKind::DeviceLost, _) | (_, Some(api::OUT_OF_MEMORY)) => error,
-                    _ => Error::new(ErrorKind::NoImage, error.to_string()),
+                    _ => error.with_kind(ErrorKind::NoImage),
                 }
             })?;
         Ok(Self {

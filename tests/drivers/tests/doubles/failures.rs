@@ -217,3 +217,22 @@ fn a_failed_elementwise_call_shows_nothing_of_the_last_owner() {
         Ok(())
     });
 }
+
+#[test]
+fn a_device_that_cannot_start_is_not_reported_as_absent() {
+    let child = Child {
+        variables: &[("GPU_DEVICE", "cuda:0")],
+        ..Child::default()
+    };
+    child.run(|_| {
+        one_gpu("cuda").set("failing_call", 1);
+        for error in [Device::open("cuda:0"), best()].map(Result::unwrap_err) {
+            assert_eq!(
+                (error.kind(), error.driver_code()),
+                (ErrorKind::Driver, Some(999))
+            );
+        }
+        assert_eq!(Device::open("tpu").unwrap_err().kind(), ErrorKind::NoDevice);
+        Ok(())
+    });
+}
