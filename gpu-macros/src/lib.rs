@@ -2,6 +2,7 @@
 
 mod emit;
 mod error;
+mod exports;
 mod input;
 mod layout;
 mod load;

@@ -1,6 +1,7 @@
 //! Finds and reads what the build script wrote.
 
 use crate::error::Result;
+use crate::exports::Namespace;
 use gpu_descriptor::{Descriptor, FORMAT_VERSION, PATH_VARIABLE};
 use std::path::Path;
 
@@ -15,6 +16,7 @@ pub(crate) struct Loaded {
     pub descriptor: Descriptor,
     /// The descriptor's own file.
     pub path: String,
+    pub exports: Namespace,
 }
 
 impl Loaded {
@@ -40,5 +42,15 @@ pub(crate) fn descriptor() -> Result<Loaded> {
         let found = descriptor.version;
         return Err(unusable(format!("their format is {found}, not {FORMAT_VERSION}")).into());
     }
-    Ok(Loaded { descriptor, path })
+    let mut loaded = Loaded {
+        descriptor,
+        path: path.clone(),
+        exports: Namespace::default(),
+    };
+    if let Some(name) = &loaded.descriptor.exports {
+        let unreadable = |error: &dyn std::fmt::Display| unusable(format!("{name}: {error}"));
+        let source = std::fs::read_to_string(loaded.file(name)).map_err(|e| unreadable(&e))?;
+        loaded.exports = source.parse().map_err(|e| unreadable(&e))?;
+    }
+    Ok(loaded)
 }

@@ -3,6 +3,7 @@
 use super::types::Types;
 use super::{code, doc, elementwise, families, ident, number, stubs, tables, up};
 use crate::error::Result;
+use crate::exports::Namespace;
 use crate::input::Vouch;
 use crate::load::Loaded;
 use gpu_descriptor::naming::{self, Names, Path};
@@ -15,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) struct Scope<'a> {
     pub module: &'a Module,
     pub types: &'a Types<'a>,
-    /// Statics and newtypes, which a parameter may not be named after.
+    /// Statics, constants and newtypes, which a parameter may not be named after.
     pub patterns: BTreeSet<&'a str>,
     indices: BTreeMap<&'a str, usize>,
 }
@@ -50,10 +51,13 @@ pub(super) fn emit(
     let module_name = naming::identifier(&module.name);
     let names = naming::names(module, types.definitions)?;
     let symbols = module.kernels.iter().map(|kernel| kernel.symbol.as_str());
+    let exported = loaded.exports.children.get(&module_name);
+    let mut patterns = patterns(&names, types);
+    patterns.extend(exported.into_iter().flat_map(Namespace::all_constants));
     let scope = Scope {
         module,
         types,
-        patterns: patterns(&names, types),
+        patterns,
         indices: symbols.zip(0..).collect(),
     };
     let vouches: BTreeMap<_, _> = vouches.iter().map(|v| (&v.path, v)).collect();
@@ -95,6 +99,10 @@ pub(super) fn emit(
     }
     for (function, names) in module.elementwise.iter().zip(&names.elementwise) {
         tree.add(&names.function, elementwise::emit(&scope, function, names)?);
+    }
+
+    if let Some(namespace) = exported {
+        tree.reexport(namespace, &[&module_name]);
     }
 
     let (name, items) = (ident(&module_name), tree.into_tokens());
@@ -152,6 +160,20 @@ impl Tree {
         let modules = path.modules.iter().cloned();
         let node = modules.fold(self, |node, name| node.children.entry(name).or_default());
         node.items.extend(items);
+    }
+
+    /// Takes in the exported namespace at `path`, which this module hides by having its name.
+    fn reexport(&mut self, namespace: &Namespace, path: &[&str]) {
+        let (root, names) = (up(path.len()), path.iter().map(|name| ident(name)));
+        self.items.extend(quote! {
+            #[allow(unused_imports)]
+            pub use #root __exports #(::#names)*::*;
+        });
+        for (name, child) in &mut self.children {
+            if let Some(inner) = namespace.children.get(name) {
+                child.reexport(inner, &[path, &[name]].concat());
+            }
+        }
     }
 
     fn into_tokens(self) -> TokenStream {
