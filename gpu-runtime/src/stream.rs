@@ -62,6 +62,10 @@ impl Stream {
 
     /// A buffer with a copy of `values`, which are read before this returns.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>> {
+        // Before the allocation, which could spoil the capture.
+        let timeline = self.timeline();
+        (timeline.refuse_capture("an upload"))
+            .map_err(|e| timeline.device.explain(e, "uploading"))?;
         // SAFETY: it is written whole, or dropped.
         let buffer = unsafe { self.uninit(values.len())? };
         transfer::write(self, buffer.region(), &element::bytes_of(values)?)?;

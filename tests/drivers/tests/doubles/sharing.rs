@@ -34,6 +34,7 @@ fn what_a_capture_cannot_hold_never_reaches_the_driver() {
         for result in [
             stream.write(&mut small, &[1]),
             stream.write(&mut large, &vec![1; 1 << 20]),
+            stream.upload(&[1; 5000]).map(drop),
             small.to_vec().map(drop),
             touch(dev, &mut small),
             stream.synchronize(),
