@@ -8,24 +8,6 @@ pub(crate) struct Include {
     pub quoted: bool,
 }
 
-/// Where `word` starts in `text`, overlaps included. A build script is not optimised, and the
-/// standard library's substring search is then some twenty times slower than this.
-pub(crate) fn places<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let (text, word, mut next) = (text.as_bytes(), word.as_bytes(), 0);
-    let (first, last, len) = (word[0], word[word.len() - 1], word.len());
-    let end = (text.len() + 1).saturating_sub(len);
-    std::iter::from_fn(move || {
-        while next < end {
-            let at = next;
-            next += 1;
-            if text[at] == first && text[at + len - 1] == last && text[at..].starts_with(word) {
-                return Some(at);
-            }
-        }
-        None
-    })
-}
-
 /// Every header that `text` might ask for by name.
 pub(crate) fn includes(text: &str) -> Vec<Include> {
     let named = text.split("include").skip(1).filter_map(|rest| {

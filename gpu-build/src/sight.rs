@@ -53,12 +53,10 @@ impl Sight {
     pub fn of(text: &str) -> Self {
         let mut sight = Self {
             // A .hip file has CUDA's version macros only on NVIDIA.
-            vendor: ["CUDART_VERSION", "CUDA_VERSION"]
-                .iter()
-                .any(|name| crate::scan::places(text, name).next().is_some()),
+            vendor: text.contains("CUDART_VERSION") || text.contains("CUDA_VERSION"),
             ..Self::default()
         };
-        for place in crate::scan::places(text, "__") {
+        for (place, _) in text.match_indices("__") {
             let name = &text[place + 2..];
             let among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
             if among(ARCHITECTURE_MACROS) {
@@ -81,7 +79,9 @@ impl Sight {
         const NAME: &str = "__GPU_SM__";
         let at = |place| steps(&text[..place], &text[place + NAME.len()..]).unwrap_or(u128::MAX);
         Self {
-            cuda_steps: crate::scan::places(text, NAME).fold(0, |all, place| all | at(place)),
+            cuda_steps: text
+                .match_indices(NAME)
+                .fold(0, |all, (place, _)| all | at(place)),
             ..Self::default()
         }
     }

@@ -26,9 +26,12 @@ const LATE_INSTRUCTIONS: [(&str, u32); 17] = [
 ];
 
 pub(super) fn version_for_instructions(ptx: &str) -> u32 {
+    let statements = ptx.split("// begin inline asm").skip(1);
+    let statements = statements.filter_map(|rest| rest.split("// end inline asm").next());
+    let assembly = String::from_iter(BTreeSet::from_iter(statements));
     let used = LATE_INSTRUCTIONS
         .iter()
-        .filter(|(part, _)| ptx.contains(part));
+        .filter(|(part, _)| assembly.contains(part));
     used.map(|(_, version)| *version).max().unwrap_or(0)
 }
 
