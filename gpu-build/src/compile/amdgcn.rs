@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, Emit, OPTIMISED, words};
 use super::tool::Tools;
-use super::{Code, Failure, Format, Generated, Settings, pressure};
+use super::{Code, Failure, Format, Generated, Settings, arrays, pressure};
 use crate::llvm::{Context, Module};
 use crate::spec::Language;
 use gpu_descriptor::Resources;
@@ -70,6 +70,7 @@ fn backend_arguments(arch: &str) -> Vec<String> {
 
 pub(super) fn optimise(
     tools: &Tools<'_>,
+    context: &Context,
     bitcode: Vec<u8>,
     arch: &str,
 ) -> Result<Vec<u8>, Failure> {
@@ -78,7 +79,7 @@ pub(super) fn optimise(
         bitcode,
         arguments: backend_arguments(arch),
     };
-    backend.optimise()
+    Ok(arrays::optimise(context, backend)?.to_bitcode())
 }
 
 /// `bitcode` is optimised.

@@ -26,7 +26,7 @@ pub(super) enum Emit {
 
 impl Backend<'_> {
     /// Optimises the IR now, so that it can be edited or shared before code is generated.
-    pub fn optimise(self) -> Result<Vec<u8>, Failure> {
+    pub fn optimise(&self) -> Result<Vec<u8>, Failure> {
         Ok(self.emit(Emit::Bitcode)?.output)
     }
 

@@ -2,6 +2,7 @@
 
 mod amdgcn;
 mod arguments;
+mod arrays;
 mod assembly;
 mod backend;
 mod batch;

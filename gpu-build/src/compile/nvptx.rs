@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, Emit, OPTIMISED, words};
 use super::tool::Tools;
-use super::{Code, Failure, Format, Generated, Settings, batch, copies, pressure, ptx};
+use super::{Code, Failure, Format, Generated, Settings, arrays, batch, copies, pressure, ptx};
 use crate::llvm::Context;
 use gpu_descriptor::Resources;
 use std::collections::BTreeMap;
@@ -95,9 +95,7 @@ pub(super) fn optimise(
         bitcode,
         arguments: backend_arguments(arch, fast_math),
     };
-    let module = context
-        .parse(&backend.optimise()?)
-        .map_err(Failure::internal)?;
+    let module = arrays::optimise(context, backend)?;
     copies::widen(&module);
     batch::loops(&module);
     pressure::relieve(&module, "r");
@@ -118,6 +116,10 @@ pub(super) fn generate<'a>(
         arguments: backend_arguments(arch, fast_math),
     };
     backend.arguments.push(OPTIMISED.into());
+    // The optimiser has merged the loads, and looking again takes long in a large kernel.
+    backend
+        .arguments
+        .extend(words("-mllvm -enable-gvn-memdep=false"));
     // An instruction that is too new for the version makes the back end fail.
     let mut version = oldest_ptx(arch);
     let text = loop {

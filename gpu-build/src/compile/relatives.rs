@@ -155,7 +155,7 @@ fn optimise(
         Target::Nvptx(arch) => {
             nvptx::optimise(tools, context, bitcode, arch, unit.module.fast_math)
         }
-        _ => amdgcn::optimise(tools, bitcode, &target.to_string()),
+        _ => amdgcn::optimise(tools, context, bitcode, &target.to_string()),
     }?;
     Ok(Optimised {
         printing: printing.into_iter().collect(),

@@ -205,6 +205,9 @@ table! {
         LLVMIsDeclaration(V) -> LLVMBool;
         LLVMIsGlobalConstant(V) -> LLVMBool;
         LLVMLookupIntrinsicID(Text, usize) -> c_uint;
+        LLVMMDNodeInContext2(C, *mut LLVMMetadataRef, usize) -> LLVMMetadataRef;
+        LLVMMDStringInContext2(C, Text, usize) -> LLVMMetadataRef;
+        LLVMMetadataAsValue(C, LLVMMetadataRef) -> V;
         LLVMPointerTypeInContext(C, c_uint) -> T;
         LLVMPositionBuilderAtEnd(Ir, B);
         LLVMPositionBuilderBefore(Ir, V);
@@ -241,6 +244,8 @@ table! {
         LLVMDILocationGetScope(LLVMMetadataRef) -> LLVMMetadataRef;
         LLVMDIScopeGetFile(LLVMMetadataRef) -> LLVMMetadataRef;
         LLVMInstructionGetDebugLoc(V) -> LLVMMetadataRef;
+        LLVMMetadataReplaceAllUsesWith(LLVMMetadataRef, LLVMMetadataRef);
+        LLVMTemporaryMDNode(C, *mut LLVMMetadataRef, usize) -> LLVMMetadataRef;
         LLVMStripModuleDebugInfo(M) -> LLVMBool;
     }
     error {

@@ -7,16 +7,6 @@ use llvm_sys::prelude::*;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Block(pub(super) LLVMBasicBlockRef);
 
-impl Value {
-    /// Makes a loop's closing branch forget pragmas such as `unroll`.
-    pub fn remove_loop_hints(self) {
-        let (context, name) = (llvm!(LLVMGetTypeContext(self.ty().0)), "llvm.loop");
-        let (start, len) = (name.as_ptr().cast(), name.len() as u32);
-        let kind = llvm!(LLVMGetMDKindIDInContext(context, start, len));
-        llvm!(LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
-    }
-}
-
 impl Block {
     /// Adds an empty block at the end of `function`.
     pub fn append(context: &Context, function: Value) -> Block {

@@ -11,6 +11,7 @@ mod block;
 mod builder;
 mod cfg;
 mod debug;
+mod hints;
 mod module;
 mod speculation;
 mod types;

@@ -420,20 +420,6 @@ impl Value {
         llvm!(LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
     }
 
-    /// Names such as `llvm.loop.unroll.disable`, on the branch that closes a loop.
-    pub fn loop_hints(self) -> Vec<String> {
-        let kind = llvm!(LLVMGetMDKindIDInContext(
-            self.context(),
-            c"llvm.loop".as_ptr(),
-            9
-        ));
-        let hints = Value::optional(llvm!(LLVMGetMetadata(self.0, kind)));
-        // The first operand is the node itself.
-        let hints = hints.into_iter().flat_map(Value::node_operands).skip(1);
-        let names = hints.filter_map(|hint| hint.node_operands().first().copied());
-        names.map(Value::as_metadata_string).collect()
-    }
-
     /// Adds a case to a `switch`.
     pub fn add_case(self, value: Value, target: Block) {
         llvm!(LLVMAddCase(self.0, value.0, target.0));

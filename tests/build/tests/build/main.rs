@@ -1,6 +1,7 @@
 //! Builds fixture projects. Most tests run the build script by itself, which costs far less than
 //! cargo; those in `with_cargo` check what only cargo can show.
 
+mod arrays;
 mod cache;
 mod compiler;
 mod device_headers;
