@@ -42,6 +42,7 @@ mod stream;
 mod table;
 mod typed;
 mod variable;
+mod workers;
 
 #[doc(hidden)]
 #[path = "private.rs"]

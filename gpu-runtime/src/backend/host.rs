@@ -27,14 +27,35 @@ pub(super) fn lacks(bytes: usize) -> bool {
     bytes >= CHECKED_BYTES && known_available_memory().is_some_and(|it| it < bytes)
 }
 
+/// Asks for huge pages under fresh memory. They cost fewer faults now, and fewer misses later.
+pub(super) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        const MADV_HUGEPAGE: std::ffi::c_int = 14;
+        unsafe extern "C" {
+            fn madvise(start: *mut u8, bytes: usize, advice: std::ffi::c_int) -> std::ffi::c_int;
+        }
+        let skipped = start.align_offset(HUGE_PAGE);
+        let whole = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: this advice changes no contents and no mapping, and failure does no harm.
+            unsafe { madvise(start.wrapping_add(skipped), whole, MADV_HUGEPAGE) };
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (start, bytes);
+}
+
 /// `Vec::with_capacity`, with an error where that would end the process.
 pub(crate) fn try_with_capacity<T>(len: usize) -> Result<Vec<T>> {
-    let (mut values, bytes) = (Vec::new(), len.saturating_mul(size_of::<T>()));
+    let (mut values, bytes) = (Vec::<T>::new(), len.saturating_mul(size_of::<T>()));
     if lacks(bytes) || values.try_reserve_exact(len).is_err() {
         return Err(
             Error::out_of_memory(bytes, available_memory()).during("allocating on the host")
         );
     }
+    prefer_huge_pages(values.as_mut_ptr().cast(), bytes);
     Ok(values)
 }
 

@@ -7,15 +7,17 @@ use super::Allocation;
 use crate::access::Region;
 use crate::backend::Memory;
 use crate::order::{self, Timeline};
-use crate::{Result, lock};
+use crate::{Result, lock, workers};
 use std::mem::MaybeUninit;
-use std::sync::{LazyLock, Mutex};
-use std::{ptr, thread};
+use std::ptr;
+use std::sync::{Mutex, OnceLock};
 
 const LARGEST_CHUNK: usize = 2 << 20;
 const SMALLEST_CHUNK: usize = 256 << 10;
-/// A thread pays for its start only if it has this much to do.
-const BYTES_PER_THREAD: usize = 4 << 20;
+/// A thread is worth waking only if it has this much to do.
+const BYTES_PER_THREAD: usize = 1 << 20;
+/// More than these get in each other's way, unless each has this many times as much to do.
+const FEW_THREADS: usize = 4;
 const MAX_THREADS: usize = 12;
 
 struct Plan {
@@ -25,12 +27,9 @@ struct Plan {
 
 impl Plan {
     fn new(bytes: usize) -> Self {
-        static CORES: LazyLock<usize> =
-            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-        let threads = match bytes / BYTES_PER_THREAD {
-            0 | 1 => 1,
-            wanted => wanted.min(MAX_THREADS).min(*CORES),
-        };
+        let few = (bytes / BYTES_PER_THREAD).min(FEW_THREADS);
+        let many = bytes / (FEW_THREADS * BYTES_PER_THREAD);
+        let threads = few.max(many).clamp(1, MAX_THREADS.min(workers::count()));
         let chunk = (bytes / threads / 4).next_power_of_two();
         Self {
             threads,
@@ -38,22 +37,13 @@ impl Plan {
         }
     }
 
-    /// Runs `work` on each thread, the caller's included.
+    /// Runs `work` on the caller's thread, and on those that join in time.
     fn run(&self, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
-        if self.threads == 1 {
-            return work();
-        }
-        thread::scope(|scope| {
-            // The others take over the share of a thread that cannot start.
-            let helpers: Vec<_> = (1..self.threads)
-                .filter_map(|_| thread::Builder::new().spawn_scoped(scope, &work).ok())
-                .collect();
-            let own = work();
-            let joined = helpers.into_iter().map(|helper| helper.join());
-            joined
-                .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .fold(own, Result::and)
-        })
+        let failure = OnceLock::new();
+        workers::share(self.threads - 1, &|| {
+            let _ = work().map_err(|error| failure.set(error));
+        });
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }
 

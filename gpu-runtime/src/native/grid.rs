@@ -2,7 +2,8 @@
 
 use super::abi::Wait;
 use super::block::Block;
-use super::{Function, Grid, pool, schedule};
+use super::{Function, Grid, schedule};
+use crate::workers;
 use smallvec::SmallVec;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -40,7 +41,7 @@ pub(super) unsafe fn run(
 ) -> Result<(), String> {
     let total: u64 = grid.blocks.map(u64::from).iter().product();
     let block_threads: u64 = grid.threads.map(u64::from).iter().product();
-    let workers = pool::worker_count() as u64;
+    let workers = workers::count() as u64;
     let strides = function
         .table
         .sites
@@ -87,7 +88,7 @@ pub(super) unsafe fn run(
         }
         let left = total.saturating_sub(launch.next.load(Relaxed));
         if left > 0 {
-            pool::share(usize::try_from(left - 1).unwrap_or(usize::MAX), &|| {
+            workers::share(usize::try_from(left - 1).unwrap_or(usize::MAX), &|| {
                 timed(false)
             });
         }

@@ -9,14 +9,12 @@ mod block;
 mod grid;
 mod linked;
 mod observe;
-mod pool;
 mod schedule;
 
 pub(crate) use abi::List;
 pub use abi::ModuleTable;
 pub(crate) use arena::Arena;
 pub(crate) use observe::Event;
-pub(crate) use pool::worker_count;
 
 use crate::{Error, ErrorKind, Result};
 use abi::{KernelTable, ProgramTable, VariableTable};

@@ -8,7 +8,7 @@ pub(crate) use stream::Event;
 use super::{Backend, Entry, Found, Info, KernelInfo, Memory, Program, Stream, host};
 use crate::sim::Simulator;
 use crate::table::Code;
-use crate::{DeviceKind, Error, ErrorKind, Resources, Result, native};
+use crate::{DeviceKind, Error, ErrorKind, Resources, Result, native, workers};
 use std::alloc::{self, Layout};
 
 /// More than any GPU has, so that what runs there runs here.
@@ -33,7 +33,7 @@ pub(crate) fn open(kind: DeviceKind, wave_size: u32) -> Found {
         driver: concat!("gpu-runtime ", env!("CARGO_PKG_VERSION")).into(),
         newest_ptx: None,
         wave_size,
-        multiprocessors: native::worker_count() as u32,
+        multiprocessors: workers::count() as u32,
         shared_bytes: SHARED_BYTES,
         axis_threads: u64::MAX,
         total_memory,
@@ -57,12 +57,16 @@ impl Backend for Cpu {
             return Err(exhausted());
         }
         let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).map_err(|_| exhausted())?;
-        // Zeroed, so that what a failed kernel left unwritten can still be read.
         // SAFETY: the size is not zero.
-        match unsafe { alloc::alloc_zeroed(layout) } as u64 {
-            0 => Err(exhausted()),
-            address => Ok(address),
+        let start = unsafe { alloc::alloc(layout) };
+        if start.is_null() {
+            return Err(exhausted());
         }
+        host::prefer_huge_pages(start, bytes);
+        // Zeroed, so that what a failed kernel left unwritten can still be read.
+        // SAFETY: the block has this size.
+        unsafe { start.write_bytes(0, layout.size()) };
+        Ok(start as u64)
     }
 
     unsafe fn free(&'static self, _: Memory, address: u64, bytes: usize) -> Result<()> {

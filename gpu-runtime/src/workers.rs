@@ -1,11 +1,14 @@
-//! The host threads that help launches.
+//! The host threads that help launches and copies.
 //!
 //! A general-purpose pool makes the caller wait until each task that it spawned has been picked up.
 //! Here the caller starts at once, and waits only for helpers that have really joined, so a small
 //! launch is never held up by waking a thread or by someone else's long launch.
 
+use crate::lock;
 use crate::setting::CPU_THREADS;
+use std::any::Any;
 use std::num::NonZero;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering::*};
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -17,6 +20,7 @@ const SPIN: Duration = Duration::from_micros(50);
 struct Job<'a> {
     work: &'a (dyn Fn() + Sync),
     inside: AtomicUsize,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
 struct Board {
@@ -35,11 +39,11 @@ static WORK_POSTED: Condvar = Condvar::new();
 static HELPER_LEFT: Condvar = Condvar::new();
 
 fn board() -> MutexGuard<'static, Board> {
-    BOARD.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&BOARD)
 }
 
-/// How many threads run blocks.
-pub(crate) fn worker_count() -> usize {
+/// How many threads may share one job.
+pub(crate) fn count() -> usize {
     static COUNT: OnceLock<usize> = OnceLock::new();
     *COUNT.get_or_init(|| {
         // `Device::open` reports a mistake in it.
@@ -51,27 +55,17 @@ pub(crate) fn worker_count() -> usize {
 }
 
 /// Calls `work` on this thread and on up to `helpers` others. Once any call returns, there must be
-/// nothing left for a new one to start on.
-pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
-    static STARTED: OnceLock<()> = OnceLock::new();
-    let helpers = helpers.min(worker_count() - 1);
+/// nothing left for a new one to start on. A helper's panic goes on in the caller.
+pub(crate) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
+    let helpers = helpers.min(count() - 1);
     if helpers == 0 {
         return work();
     }
-    STARTED.get_or_init(|| {
-        board().open.reserve(16);
-        for _ in 1..worker_count() {
-            // With fewer threads than cores, launches are only slower.
-            let _ = std::thread::Builder::new()
-                .name("gpu-cpu".into())
-                .stack_size(8 << 20)
-                .spawn(help);
-        }
-    });
-
+    start_helpers(helpers);
     let job = Job {
         work,
         inside: AtomicUsize::new(0),
+        panic: Mutex::new(None),
     };
     // SAFETY: dropping `Posting` takes the reference off the board and waits for those who copied it.
     let posting = Posting(unsafe { std::mem::transmute::<&Job<'_>, &'static Job<'static>>(&job) });
@@ -86,6 +80,26 @@ pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
         WORK_POSTED.notify_one();
     }
     work();
+    drop(posting);
+    if let Some(panic) = lock(&job.panic).take() {
+        panic::resume_unwind(panic);
+    }
+}
+
+/// A program that only copies to a GPU never needs a thread for each core.
+fn start_helpers(wanted: usize) {
+    static STARTED: AtomicUsize = AtomicUsize::new(0);
+    if STARTED.load(Relaxed) >= wanted {
+        return;
+    }
+    board().open.reserve(16);
+    for _ in STARTED.fetch_max(wanted, Relaxed)..wanted {
+        // With fewer threads than cores, work is only slower.
+        let _ = std::thread::Builder::new()
+            .name("gpu-worker".into())
+            .stack_size(8 << 20)
+            .spawn(help);
+    }
 }
 
 struct Posting(&'static Job<'static>);
@@ -140,13 +154,43 @@ fn help() {
         job.inside.fetch_add(1, Relaxed);
         drop(guard);
         (0..recruits).for_each(|_| WORK_POSTED.notify_one());
-        (job.work)();
+        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(job.work)) {
+            *lock(&job.panic) = Some(panic);
+        }
 
         guard = board();
         withdraw(&mut guard, job);
         // The job may be gone as soon as the count reaches zero.
         if job.inside.fetch_sub(1, Release) == 1 {
             HELPER_LEFT.notify_all();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::AtomicBool;
+
+    #[test]
+    fn a_helpers_panic_reaches_the_caller_and_the_helper_lives_on() {
+        if count() == 1 {
+            return;
+        }
+        let caller = std::thread::current().id();
+        for _ in 0..2 * count() {
+            let has_joined = AtomicBool::new(false);
+            let work = || {
+                if std::thread::current().id() != caller {
+                    has_joined.store(true, Relaxed);
+                    panic::resume_unwind(Box::new(7));
+                }
+                while !has_joined.load(Relaxed) {
+                    std::thread::yield_now();
+                }
+            };
+            let panic = panic::catch_unwind(|| share(1, &work)).unwrap_err();
+            assert_eq!(panic.downcast_ref(), Some(&7));
         }
     }
 }
