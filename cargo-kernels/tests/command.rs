@@ -58,7 +58,11 @@ fn a_new_project_runs_and_can_be_looked_into() {
     );
     let amd = &flip["targets"][1];
     assert_eq!(
-        (&amd["target"], &amd["static_shared_bytes"], &amd["spill_bytes"]),
+        (
+            &amd["target"],
+            &amd["static_shared_bytes"],
+            &amd["spill_bytes"]
+        ),
         (&json!("gfx942"), &json!(256), &json!(0))
     );
     assert!(amd["registers"].as_u64().unwrap() > 0);

@@ -1,7 +1,8 @@
 //! Takes tests such as `i < n` and `threadIdx.x < half` out of the loop over threads.
 //!
 //! Such a test changes its answer only at a few threads, which can be worked out. The loop runs
-//! from one of those to the next with the answer fixed, and then needs no masks.
+//! from one of those to the next with the answer fixed, and then needs no masks. The same goes for
+//! a key such as `i - threadIdx.x`, which changes only where something wraps.
 
 use super::region::Region;
 use super::values::is_cheap;
@@ -20,12 +21,18 @@ const WHOLE_ROW: u64 = 1024;
 /// `stretch`, which has the region's parameters and says how many threads share those answers.
 pub(super) fn hoist(module: &Module<'_>, region: Region, stretch: Value, enabled: bool) {
     let (context, long) = (module.context, module.context.int(64));
-    let candidates = region
-        .function
-        .instructions()
-        .into_iter()
-        .filter(|i| enabled && is_guard(region, *i));
-    let guards: Vec<Value> = candidates.take(MAX_GUARDS).collect();
+    let instructions = if enabled {
+        region.function.instructions()
+    } else {
+        Vec::new()
+    };
+    let tests = instructions.iter().filter(|i| is_guard(region, **i));
+    let keys = instructions.iter().filter(|i| is_distance(region, **i));
+    let guards: Vec<Value> = tests
+        .take(MAX_GUARDS)
+        .chain(keys.take(MAX_GUARDS))
+        .copied()
+        .collect();
 
     let builder = context.builder().at_end(Block::append(context, stretch));
     let params = region.function.params().into_iter().zip(stretch.params());
@@ -83,6 +90,11 @@ fn is_guard(region: Region, instruction: Value) -> bool {
     instruction.is(LLVMICmp) && (sides(0, 1) || sides(1, 0))
 }
 
+/// Whether an instruction subtracts one counting value from another.
+fn is_distance(region: Region, instruction: Value) -> bool {
+    instruction.is(LLVMSub) && (0..2).all(|side| counts(region, instruction.operand(side), 0))
+}
+
 /// Whether the value is the same along a row, and can be worked out before any thread runs.
 fn is_fixed(region: Region, value: Value, depth: u32) -> bool {
     if !value.is_instruction() {
@@ -135,8 +147,13 @@ struct Copier<'c> {
 
 impl Copier<'_> {
     fn guard(&mut self, guard: Value) -> Value {
-        let predicate = guard.predicate();
         let [left, right] = [0, 1].map(|side| self.value(guard.operand(side)));
+        if guard.is(LLVMSub) {
+            return self
+                .builder
+                .freeze(self.builder.binary(LLVMSub, left, right));
+        }
+        let predicate = guard.predicate();
         let on_left = counts(self.region, guard.operand(0), 0);
         let (value, bound) = if on_left {
             (left, right)

@@ -56,6 +56,9 @@ pub(super) fn build(
             module.function(&Region::stretch_name(kernel, site))?,
             vectorise,
         );
+        if vectorise {
+            region.choose_outcome(module);
+        }
         let outcomes = if machine.sites.is_empty() {
             Outcomes::None
         } else if vectorise && region.has_one_outcome() {

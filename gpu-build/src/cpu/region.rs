@@ -1,12 +1,16 @@
 //! A *region* is what one thread runs from one site to its next wait: the step, with the site fixed.
 
 use super::step::Step;
+use super::values::is_cheap;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Block, Cfg, Module, Place, Value};
 use std::collections::HashSet;
 
 /// The parameters of a region, and of the function that measures its stretches.
 pub(super) const PARAMS: &str = "ptr, ptr, ptr, ptr, i32, i32, i32, i32, i32, i32";
+
+/// The most instructions that every thread runs in order to save a branch.
+const MOST_SPECULATED: usize = 32;
 
 /// Returns the thread's *outcome*: its next site, then that site's key words.
 #[derive(Clone, Copy)]
@@ -83,6 +87,45 @@ impl Region {
             && self
                 .constants
                 .contains(&value.operand(0).underlying_object())
+    }
+
+    /// Turns a last branch that only works out the outcome into a choice between two outcomes.
+    /// LLVM would otherwise copy the whole loop over threads for each side.
+    pub fn choose_outcome(self, module: &Module<'_>) -> Option<()> {
+        let mut blocks = self.function.blocks().into_iter();
+        let last = blocks.find(|block| block.terminator().is(LLVMRet))?;
+        let [a, b] = last.predecessors().try_into().ok()?;
+        let (fork, side) = if b.predecessors() == [a] {
+            (a, b)
+        } else {
+            (b, a)
+        };
+        let (test, mut work) = (fork.condition()?, side.instructions());
+        work.pop();
+        let is_quick = |i: &Value| is_cheap(*i);
+        let is_triangle = side.predecessors() == [fork] && side.successors() == [last];
+        if !is_triangle
+            || !fork.terminator().is(LLVMBr)
+            || work.len() > MOST_SPECULATED
+            || !work.iter().all(is_quick)
+        {
+            return None;
+        }
+        let builder = module.context.builder().before(fork.terminator());
+        work.into_iter()
+            .for_each(|instruction| builder.take(instruction));
+        let [yes, no] = fork.successors().try_into().ok()?;
+        for phi in last.instructions().into_iter().filter(|i| i.is(LLVMPHI)) {
+            let by_way_of = |next: Block| {
+                let from = if next == last { fork } else { side };
+                phi.incoming()
+                    .into_iter()
+                    .find(|edge| edge.1 == from)
+                    .map(|edge| edge.0)
+            };
+            phi.replace_with(builder.select(test, by_way_of(yes)?, by_way_of(no)?));
+        }
+        Some(())
     }
 
     /// Whether all the threads of a stretch provably have the same outcome.

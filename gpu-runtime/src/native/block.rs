@@ -28,8 +28,12 @@ pub(super) struct Block {
     record: BlockRecord,
     arguments: *const u8,
     slots: *mut u32,
-    /// While all threads have one outcome, it is kept here and the rows are out of date.
-    common: Option<Outcome>,
+    /// A call reads the one at `latest` and writes the other. Copying an outcome that was just
+    /// written would stall until the kernel's stores had reached the cache.
+    outcomes: [Outcome; 2],
+    latest: usize,
+    /// Whether all threads have the latest outcome. The rows are then out of date.
+    is_common: bool,
     memory: Option<Arena>,
 }
 
@@ -92,7 +96,9 @@ impl Block {
             record,
             arguments: at(arguments),
             slots: at(slots).cast(),
-            common: None,
+            outcomes: [[0; 17]; 2],
+            latest: 0,
+            is_common: false,
             memory: Some(memory),
         })
     }
@@ -113,26 +119,28 @@ impl Block {
     #[inline]
     pub fn start(&mut self, index: [u32; 3]) {
         self.record.block_idx = index;
-        self.call(&[0; 17], 0..self.thread_count());
+        self.outcomes[self.latest][0] = 0;
+        self.call(0..self.thread_count());
     }
 
     /// The site of all threads, if they are at one. Like all that follows, this is for a kernel that
     /// waits, once the block has started.
     pub fn common_position(&self) -> Option<usize> {
-        match &self.common {
-            Some(outcome) => Some(outcome[0] as usize),
-            None => all_equal(self.positions()).then(|| self.positions()[0] as usize),
+        match self.is_common {
+            true => Some(self.outcomes[self.latest][0] as usize),
+            false => all_equal(self.positions()).then(|| self.positions()[0] as usize),
         }
     }
 
     /// Brings the rows up to date, so that threads can be looked at and resumed one by one.
     pub fn spread(&mut self) {
-        if let Some(outcome) = self.common.take() {
-            self.fill_rows(&outcome, 0..self.thread_count());
+        if std::mem::take(&mut self.is_common) {
+            self.fill_rows(0..self.thread_count());
         }
     }
 
-    fn fill_rows(&mut self, outcome: &Outcome, threads: Range<usize>) {
+    fn fill_rows(&mut self, threads: Range<usize>) {
+        let outcome = &self.outcomes[self.latest];
         let words = 1 + self.sites[outcome[0] as usize].key_words as usize;
         for (index, word) in outcome[..words].iter().enumerate() {
             // SAFETY: as in `row`.
@@ -167,33 +175,38 @@ impl Block {
     }
 
     pub fn resume_all(&mut self) {
-        match self.common {
-            Some(outcome) => self.call(&outcome, 0..self.thread_count()),
-            None => self.resume(0..self.thread_count()),
+        match self.is_common {
+            true => self.call(0..self.thread_count()),
+            false => self.resume(0..self.thread_count()),
         }
     }
 
     /// Resumes these threads, in as few calls as their sites and keys allow. After [`Self::spread`].
     pub fn resume(&mut self, mut threads: Range<usize>) {
-        let mut state: Outcome = [0; 17];
         while threads.start < threads.end {
             let (first, mut end) = (threads.start, threads.end);
             let words = 1 + self.sites[self.positions()[first] as usize].key_words as usize;
-            for (index, word) in state[..words].iter_mut().enumerate() {
+            for index in 0..words {
                 let row = &self.row(index)[first..end];
-                (*word, end) = (row[0], first + run_length(row));
+                (self.outcomes[self.latest][index], end) = (row[0], first + run_length(row));
             }
-            if state[0] != 0 {
-                self.call(&state, first..end);
+            if self.outcomes[self.latest][0] != 0 {
+                self.call(first..end);
             }
             threads.start = end;
         }
     }
 
-    /// Runs threads whose last outcome was `state`.
+    /// Runs threads whose last outcome is the latest.
     #[inline]
-    fn call(&mut self, state: &Outcome, threads: Range<usize>) {
-        let (run, mut agreed) = (self.sites[state[0] as usize].run, [0; 17]);
+    fn call(&mut self, threads: Range<usize>) {
+        let [even, odd] = &mut self.outcomes;
+        let (state, agreed) = if self.latest == 0 {
+            (&*even, odd)
+        } else {
+            (&*odd, even)
+        };
+        let run = self.sites[state[0] as usize].run;
         let (begin, end) = (threads.start as u32, threads.end as u32);
         // SAFETY: these threads are at this site with this key, the memory has the sizes in the
         // kernel's table, and whoever made this block vouched for the kernel and its arguments.
@@ -205,14 +218,13 @@ impl Block {
                 self.slots,
                 begin,
                 end,
-                &mut agreed,
+                agreed,
             )
         };
-        self.common = None;
-        if agreed_end - begin == self.record.thread_count {
-            self.common = Some(agreed);
-        } else if agreed_end > begin {
-            self.fill_rows(&agreed, threads.start..agreed_end as usize);
+        self.latest ^= 1;
+        self.is_common = agreed_end - begin == self.record.thread_count;
+        if !self.is_common && agreed_end > begin {
+            self.fill_rows(threads.start..agreed_end as usize);
         }
     }
 }

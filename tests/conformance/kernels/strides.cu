@@ -40,3 +40,13 @@ __global__ void repeated_sums(long long* out, const int* in, size_t len, int rou
   }
   out[first] = sum;
 }
+
+/// A counter that may wrap, whose 64-bit forms live across a barrier.
+__global__ void widened_counter(size_t* out, unsigned base, unsigned trips) {
+  for (unsigned i = base + threadIdx.x, trip = 0; trip < trips; i += blockDim.x, ++trip) {
+    const size_t as_unsigned = i, as_signed = int(i);
+    __syncthreads();
+    out[2 * (trip * blockDim.x + threadIdx.x)] = as_unsigned;
+    out[2 * (trip * blockDim.x + threadIdx.x) + 1] = as_signed;
+  }
+}

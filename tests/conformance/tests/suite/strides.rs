@@ -6,6 +6,7 @@ use gpu_runtime::{Device, Launch, Result};
 
 cases![
     guards_hold_where_indices_wrap,
+    a_widened_counter_wraps_in_mid_row,
     strided_loops_around_a_barrier,
     nested_strided_loops
 ];
@@ -48,6 +49,18 @@ fn guards_hold_where_indices_wrap(dev: &Device) -> Result<()> {
             out.to_vec()? == expected,
             "base {base:#x}, bound {bound:#x}"
         );
+    }
+    Ok(())
+}
+
+fn a_widened_counter_wraps_in_mid_row(dev: &Device) -> Result<()> {
+    for base in [0, u32::MAX - 150, (1 << 31) - 20, (1 << 31) - 201] {
+        let mut out = dev.zeros::<usize>(800)?;
+        // SAFETY: two elements for each trip of each thread.
+        unsafe { k::widened_counter(dev, Launch::new(1, 100), &mut out, base, 4)? };
+        let counters = (0..400).map(|step| base.wrapping_add(step));
+        let expected = counters.flat_map(|i| [i as usize, i as i32 as usize]);
+        assert!(out.to_vec()? == Vec::from_iter(expected), "base {base:#x}");
     }
     Ok(())
 }
