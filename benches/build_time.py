@@ -13,14 +13,17 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+# nvcc and we take turns, and the medians count.
+ROUNDS = 3
 CANDLE_FILES = "affine binary cast conv fill indexing quantized reduce sort ternary unary"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Cost:
     """The CPU time of a process and its children, and the memory of the largest."""
 
@@ -96,26 +99,37 @@ def beside_nvcc(corpus: Corpus, scratch: Path, nvcc: str, *, all_targets: bool) 
     root = download(corpus, scratch)
     files = sorted(path for pattern in corpus.sources for path in root.glob(pattern))
     arguments = ["--ptx", "-O3", "-std=c++17", "--expt-relaxed-constexpr", f"-arch={corpus.arch}"]
-    runs = [
-        measure([nvcc, *arguments, "-I", corpus.include, "-o", "nvcc.ptx", file], root)
-        for file in files
-    ]
-    peer = Cost(sum(run.seconds for run in runs), max(run.megabytes for run in runs))
-    row(f"{corpus.crate}, {len(files)} files: nvcc, {corpus.arch}", peer)
 
-    configurations = {corpus.arch: f"nvptx = '{corpus.arch}'\namdgcn = false\ncpu = false"}
-    if all_targets:
-        configurations["the default targets"] = ""
-    for label, targets in configurations.items():
+    def with_nvcc() -> Cost:
+        # As many at once as we run, since cores that share a cache slow each other.
+        command = [nvcc, *arguments, "-I", corpus.include]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            runs = list(
+                pool.map(lambda file: measure([*command, "-o", f"{file}.ptx", file], root), files)
+            )
+        return Cost(sum(run.seconds for run in runs), max(run.megabytes for run in runs))
+
+    def ours(targets: str, *, is_first: bool) -> Cost:
         manifest = f"sources = {list(corpus.sources)}\ninclude = '{corpus.include}'\n"
         (root / "gpu.toml").write_text(f"{manifest}[targets]\n{targets}\n")
-        command = [script, Path("gpu.toml"), scratch / f"{corpus.crate} for {label}"]
-        first = measure(command, root)
+        if is_first:
+            shutil.rmtree(scratch / "out", ignore_errors=True)
+        return measure([script, "gpu.toml", scratch / "out"], root)
+
+    def report(label: str, targets: str, first: Cost, peer: Cost) -> None:
         row(f"{corpus.crate}: ours, {label}", first, f"{first.seconds / peer.seconds:.2f} of nvcc")
         with next(file for file in files if file.name == corpus.edited).open("a") as file:
             file.write("// An edit.\n")
-        row(f"the same after editing `{corpus.edited}`", measure(command, root))
-        row("the same with everything cached", measure(command, root))
+        row(f"the same after editing `{corpus.edited}`", ours(targets, is_first=False))
+        row("the same with everything cached", ours(targets, is_first=False))
+
+    one_arch = f"nvptx = '{corpus.arch}'\namdgcn = false\ncpu = false"
+    rounds = [(with_nvcc(), ours(one_arch, is_first=True)) for _ in range(ROUNDS)]
+    peer, first = (sorted(costs)[ROUNDS // 2] for costs in zip(*rounds, strict=True))
+    row(f"{corpus.crate}, {len(files)} files: nvcc, {corpus.arch}", peer)
+    report(corpus.arch, one_arch, first, peer)
+    if all_targets:
+        report("the default targets", "", ours("", is_first=True), peer)
 
 
 def new_project(scratch: Path, _nvcc: str) -> None:
