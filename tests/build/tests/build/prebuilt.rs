@@ -1,7 +1,7 @@
 //! A crate that ships compiled kernels needs no clang, until they go stale.
 
 use crate::{BuildScript, NOTHING};
-use build_tests::{Project, kernel, snapshot};
+use build_tests::{Project, kernel, repository, snapshot};
 use std::fs;
 use std::path::PathBuf;
 
@@ -131,4 +131,33 @@ fn users_get_the_authors_bytes_and_staleness_is_named() {
             .ptx("a")
             .contains("5002")
     );
+}
+
+#[test]
+fn what_format_1_stored_needs_no_clang() {
+    let user = Project::new(&[]);
+    for (path, bytes) in snapshot(&repository().join("tests/released")) {
+        user.write(path, bytes);
+    }
+    let platform = ("TARGET", "x86_64-unknown-linux-gnu");
+    let build = user.build_alone(&[NO_CLANG, platform]).ok();
+    let images = build.module("shapes").images.into_iter();
+    let targets = Vec::from_iter(images.map(|image| image.target));
+    assert_eq!(targets, ["sm_75", "gfx942", "cpu", "sim"]);
+}
+
+#[test]
+fn other_default_targets_leave_prebuilt_kernels_fresh() {
+    let manifest =
+        "sources = 'a.cu'\nprebuilt = 'prebuilt'\n[targets]\namdgcn = false\ncpu = false";
+    let project = Project::new(&[("gpu.toml", manifest), ("a.cu", &kernel("a", "1"))]);
+    project.build_with(&[WRITE]).ok();
+    // As if an earlier version, with another oldest architecture, had made them.
+    project.edit(index(&project).to_str().unwrap(), "sm_75", "sm_70");
+
+    let build = project.build_with(&[NO_CLANG]).ok();
+    assert_eq!(build.module("a").images[0].target, "sm_70");
+    project
+        .build_with(&[NO_CLANG, ("GPU_BUILD_TARGETS", "sm_75")])
+        .fails_with(&["lack sm_75"]);
 }

@@ -1,0 +1,5 @@
+//! Unpacks the prebuilt kernels.
+
+fn main() {
+    gpu_build::build();
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr unsigned BLOCK = 64;

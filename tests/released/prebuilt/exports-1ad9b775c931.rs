@@ -1,0 +1,1 @@
+pub const BLOCK: ::core::ffi::c_uint = 64;
