@@ -40,7 +40,7 @@ pub(super) fn connect(module: &Module<'_>) {
     let may_reach = |uses: &Uses, callee: Value| match callee.is_function() {
         true => {
             uses.contains(callee)
-                || escaping.iter().any(|f| uses.contains(*f)) && calls_a_pointer(callee)
+                || escaping.iter().any(|f| uses.contains(*f)) && makes_calls(callee)
         }
         false => escaping.iter().any(|function| uses.contains(*function)),
     };
@@ -101,7 +101,7 @@ pub(super) fn connect(module: &Module<'_>) {
     }
 }
 
-/// Whether a function may lead to a call through a pointer.
-fn calls_a_pointer(function: Value) -> bool {
+/// Any call may lead to one through a pointer.
+fn makes_calls(function: Value) -> bool {
     function.instructions().into_iter().any(Uses::is_real_call)
 }

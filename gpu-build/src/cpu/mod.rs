@@ -17,6 +17,7 @@ mod retarget;
 mod shape;
 mod split;
 mod step;
+mod streaming;
 mod table;
 mod values;
 mod waits;
@@ -77,6 +78,7 @@ pub(crate) fn lower(
     calls::connect(module);
     let entry = |(index, step): (usize, Step)| {
         let kernel = &interface.kernels[index];
+        let is_streaming = streaming::is_streaming(module, step);
         let machine = split::at_waits(module, step);
         step.function.force_inline();
         step.function.set_linkage(Linkage::LLVMInternalLinkage);
@@ -90,6 +92,7 @@ pub(crate) fn lower(
                 .copied()
                 .unwrap_or(0),
             machine,
+            is_streaming,
         }
     };
     let entries: Vec<_> = steps().map(entry).collect();

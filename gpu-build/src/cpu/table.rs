@@ -16,6 +16,7 @@ pub(super) struct Entry<'a> {
     pub argument_bytes: u64,
     pub shared_bytes: u64,
     pub machine: Machine,
+    pub is_streaming: bool,
 }
 
 /// Defines [`PROGRAM`]. `loops` has, for each entry, one loop for each site or one for all.
@@ -46,12 +47,13 @@ pub(super) fn program(
         ir += &string(&format!("kernel.{index}"), entry.symbol);
         ir += &array(&format!("sites.{index}"), "ptr, i32, i32", &sites);
         kernels.push(format!(
-            "ptr @kernel.{index}, ptr @sites.{index}, i64 {}, i64 {}, i64 {}, i64 {}, i64 {}",
+            "ptr @kernel.{index}, ptr @sites.{index}, i64 {}, i64 {}, i64 {}, i64 {}, i64 {}, i64 {}",
             sites.len(),
             entry.argument_bytes,
             entry.shared_bytes,
             machine.slot_bytes,
             machine.frame_bytes,
+            u8::from(entry.is_streaming),
         ));
     }
 
@@ -67,7 +69,11 @@ pub(super) fn program(
             variable.size
         ));
     }
-    ir += &array("kernels.all", "ptr, ptr, i64, i64, i64, i64, i64", &kernels);
+    ir += &array(
+        "kernels.all",
+        "ptr, ptr, i64, i64, i64, i64, i64, i64",
+        &kernels,
+    );
     ir += &array("variables.all", "ptr, i64, i64, i64", &variables);
     let mut checks = "null".to_owned();
     if has_checks {

@@ -42,6 +42,8 @@ pub(super) struct KernelTable {
     pub shared_bytes: usize,
     pub slot_bytes: usize,
     pub frame_bytes: usize,
+    /// 1 if each thread makes one pass over the elements next to its neighbours'.
+    pub is_streaming: u64,
 }
 
 #[repr(C)]

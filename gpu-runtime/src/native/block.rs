@@ -118,9 +118,15 @@ impl Block {
     /// Becomes another block, and runs each of its threads to its first wait.
     #[inline]
     pub fn start(&mut self, index: [u32; 3]) {
+        self.start_part(index, 0..self.thread_count());
+    }
+
+    /// The same for some of its threads, in a kernel that never waits.
+    #[inline]
+    pub fn start_part(&mut self, index: [u32; 3], threads: Range<usize>) {
         self.record.block_idx = index;
         self.outcomes[self.latest][0] = 0;
-        self.call(0..self.thread_count());
+        self.call(threads);
     }
 
     /// The site of all threads, if they are at one. Like all that follows, this is for a kernel that

@@ -17,6 +17,9 @@ const THREADS_PER_CLAIM: u64 = 32 << 10;
 /// touches too little memory in a trip for the processor to fetch ahead.
 pub(super) const MAX_ABREAST: usize = 32;
 
+/// A streaming kernel runs about this many threads of a block before it goes on to the next block.
+const THREADS_PER_BAND: usize = 64;
+
 /// Work shorter than this is over before another thread could have joined in.
 const NOT_WORTH_SHARING: Duration = Duration::from_micros(20);
 
@@ -26,6 +29,8 @@ struct Distribution<'a> {
     total: u64,
     claim: u64,
     abreast: usize,
+    /// How many threads of each block to run at a time, if not all.
+    band: Option<usize>,
     next: AtomicU64,
     failure: OnceLock<String>,
 }
@@ -53,6 +58,10 @@ pub(super) unsafe fn run(
     } else {
         1
     };
+    let table = function.table;
+    let keeps_nothing =
+        table.sites.items().len() == 1 && table.shared_bytes == 0 && grid.dynamic_shared_bytes == 0;
+    let band = THREADS_PER_BAND.next_multiple_of(grid.threads[0] as usize);
     let launch = Distribution {
         function,
         grid,
@@ -62,6 +71,8 @@ pub(super) unsafe fn run(
             .max(1)
             .next_multiple_of(abreast),
         abreast: abreast as usize,
+        band: (table.is_streaming == 1 && keeps_nothing && band < block_threads as usize)
+            .then_some(band),
         next: AtomicU64::new(0),
         failure: OnceLock::new(),
     };
@@ -122,33 +133,54 @@ impl Distribution<'_> {
             if count == 0 {
                 return;
             }
-            self.run_blocks(&mut blocks, first, count as usize);
+            match self.band {
+                Some(band) => self.run_bands(&mut blocks[0], first, count as usize, band),
+                None => self.run_blocks(&mut blocks, first, count as usize),
+            }
             if !goes_on(count) {
                 return;
             }
         }
     }
 
-    fn run_blocks(&self, blocks: &mut [Block], first: u64, mut count: usize) {
+    /// The indices of the blocks from `first` on.
+    fn indices(&self, first: u64) -> impl Iterator<Item = [u32; 3]> + Clone {
         let [width, height, _] = self.grid.blocks;
         let rows = first / u64::from(width);
-        let mut index = [
+        let start = [
             first % u64::from(width),
             rows % u64::from(height),
             rows / u64::from(height),
-        ]
-        .map(|n| n as u32);
+        ];
+        std::iter::successors(Some(start.map(|n| n as u32)), move |&[x, y, z]| {
+            Some(if x + 1 < width {
+                [x + 1, y, z]
+            } else if y + 1 < height {
+                [0, y + 1, z]
+            } else {
+                [0, 0, z + 1]
+            })
+        })
+    }
+
+    /// Runs the first rows of every block, then the next rows, so that memory is read in order.
+    fn run_bands(&self, block: &mut Block, first: u64, count: usize, band: usize) {
+        let (threads, indices) = (block.thread_count(), self.indices(first).take(count));
+        for start in (0..threads).step_by(band) {
+            for index in indices.clone() {
+                block.start_part(index, start..threads.min(start + band));
+            }
+        }
+    }
+
+    fn run_blocks(&self, blocks: &mut [Block], first: u64, mut count: usize) {
+        let mut indices = self.indices(first);
         let waits = blocks[0].sites.len() > 1;
         while count > 0 {
             let group = &mut blocks[..count.min(self.abreast)];
             count -= group.len();
-            for block in &mut *group {
+            for (block, index) in group.iter_mut().zip(&mut indices) {
                 block.start(index);
-                index = match index {
-                    [x, y, z] if x + 1 < width => [x + 1, y, z],
-                    [_, y, z] if y + 1 < height => [0, y + 1, z],
-                    [_, _, z] => [0, 0, z + 1],
-                };
             }
             if waits {
                 while group.len() > 1

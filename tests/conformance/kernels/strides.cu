@@ -50,3 +50,12 @@ __global__ void widened_counter(size_t* out, unsigned base, unsigned trips) {
     out[2 * (trip * blockDim.x + threadIdx.x) + 1] = as_signed;
   }
 }
+
+/// No loop and no barrier, so the CPU runs it a few rows of many blocks at a time.
+__global__ void count_visits(unsigned* visits) {
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
+  const unsigned z = blockIdx.z * blockDim.z + threadIdx.z;
+  const unsigned i = (z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x;
+  visits[i] += i + 1;
+}

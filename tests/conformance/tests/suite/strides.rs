@@ -7,6 +7,7 @@ use gpu_runtime::{Device, Launch, Result};
 cases![
     guards_hold_where_indices_wrap,
     a_widened_counter_wraps_in_mid_row,
+    each_thread_of_a_streaming_kernel_runs_once,
     strided_loops_around_a_barrier,
     nested_strided_loops
 ];
@@ -61,6 +62,17 @@ fn a_widened_counter_wraps_in_mid_row(dev: &Device) -> Result<()> {
         let counters = (0..400).map(|step| base.wrapping_add(step));
         let expected = counters.flat_map(|i| [i as usize, i as i32 as usize]);
         assert!(out.to_vec()? == Vec::from_iter(expected), "base {base:#x}");
+    }
+    Ok(())
+}
+
+fn each_thread_of_a_streaming_kernel_runs_once(dev: &Device) -> Result<()> {
+    for block in [(32, 8, 1), (5, 9, 3), (100, 3, 1), (1, 70, 2)] {
+        let len = 7 * 6 * 3 * block.0 * block.1 * block.2;
+        let mut visits = dev.zeros::<u32>(len as usize)?;
+        // SAFETY: one element for each thread.
+        unsafe { k::count_visits(dev, Launch::new((7, 6, 3), block), &mut visits)? };
+        assert!(visits.to_vec()? == Vec::from_iter(1..=len), "{block:?}");
     }
     Ok(())
 }
