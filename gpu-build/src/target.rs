@@ -44,11 +44,8 @@ impl Vendor {
         match self {
             Self::Nvidia => &[
                 (19, "sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_90a"),
-                (
-                    21,
-                    "sm_100 sm_100a sm_103 sm_103a sm_120 sm_120a sm_121 sm_121a",
-                ),
-                (22, "sm_88 sm_110 sm_110a"),
+                (20, "sm_100 sm_100a sm_120 sm_120a"),
+                (22, "sm_88 sm_103 sm_103a sm_110 sm_110a sm_121 sm_121a"),
             ],
             Self::Amd => &[
                 (

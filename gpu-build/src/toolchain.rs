@@ -24,6 +24,8 @@ pub(crate) struct Toolchain {
     pub clang_major: u32,
     /// The shared LLVM library of that clang.
     pub libllvm: PathBuf,
+    /// Where clang keeps its own headers.
+    pub resource_dir: Option<PathBuf>,
     /// The `ld.lld` of that clang. Only AMD targets need it.
     pub lld: Option<PathBuf>,
     pub ptxas: Option<PathBuf>,
@@ -52,6 +54,10 @@ impl Installation {
             clang: clang.program,
             clang_major: clang.major,
             libllvm: clang.libllvm,
+            resource_dir: clang::library_folders(&clang.bin)
+                .into_iter()
+                .map(|folder| folder.join(format!("clang/{}", clang.major)))
+                .find(|path| path.join("include").is_dir()),
             lld: clang.lld,
             libdevice: vendor::libdevice(ptxas.as_deref(), cargo),
             rocm_bitcode: vendor::rocm_bitcode(cargo),
@@ -143,15 +149,6 @@ impl Installation {
                 "install your system's package of it, such as libclang1-{major}"
             ))
         })
-    }
-
-    /// Where clang keeps its own headers. libclang does not always find them.
-    #[cfg(feature = "export")]
-    pub fn resource_dir(&self) -> Option<PathBuf> {
-        let folders = clang::library_folders(&self.bin).into_iter();
-        folders
-            .map(|folder| folder.join(format!("clang/{}", self.tools.clang_major)))
-            .find(|path| path.join("include").is_dir())
     }
 
     /// Tells apart the tools that could give different code for `target`, wherever they are.

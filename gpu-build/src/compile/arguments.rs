@@ -67,6 +67,11 @@ pub(super) fn common(settings: &Settings, module: &ModuleSpec, target: &Target) 
     arguments.extend(LANGUAGE.iter().copied().chain(optional).map(String::from));
     arguments.push(format!("-D__GPU_CUDA_ARCH__={cuda_arch}"));
     arguments.push(format!("-isystem{}", settings.headers.display()));
+    // These adapt the standard headers to devices. Some versions of clang forget them for HIP.
+    if let (Target::Amdgcn(_), Some(folder)) = (target, &settings.toolchain.resource_dir) {
+        let wrappers = folder.join("include/cuda_wrappers");
+        arguments.push(format!("-isystem{}", wrappers.display()));
+    }
     arguments
 }
 

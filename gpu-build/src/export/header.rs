@@ -153,10 +153,9 @@ fn bindings(
         .clang_args(["-w", "-working-directory", &root.to_string_lossy()])
         // Kernels are parsed with the building machine's headers, whatever cargo's target is.
         .clang_arg(concat!("--target=", env!("GPU_BUILD_HOST")))
+        // libclang does not always find its own headers.
         .clang_args(
-            workshop
-                .installation
-                .resource_dir()
+            (workshop.settings.toolchain.resource_dir.as_ref())
                 .map(|folder| format!("-resource-dir={}", folder.display())),
         )
         .detect_include_paths(false)

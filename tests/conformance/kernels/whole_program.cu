@@ -33,13 +33,24 @@ __device__ int __dp4a(int, int, int) { return 77; }
 __device__ float tex2D(const float* image, int x, int y) { return image[2 * y + x]; }
 __device__ float2 operator+(float2 a, float2 b) { return {a.x + b.x, a.y + b.y}; }
 
+// What the checks in std::array and std::clamp come to with a newer libstdc++.
+#if _GLIBCXX_RELEASE < 14
+namespace std {
+inline void __glibcxx_assert_fail() {}
+}
+#endif
+constexpr int checked(int index) {
+  if (__builtin_is_constant_evaluated() && index < 0) std::__glibcxx_assert_fail();
+  return index;
+}
+
 template <class T, int Shift>
 __global__ void use_library(T* out) {
   cuda::std::array<cuda::std::uint32_t, 2> pair = {1u << Shift, 0xff};
   cuda::std::swap(pair[0], pair[1]);
   out[0] = cuda::std::popcount(pair[0]) + cuda::std::bit_width(pair[1]);
   out[1] = std::clamp(max(out[1], 1), T(0), T(CUDART_PI_F)) + __dp4a(1, 2, 3);
-  out[2] = tex2D(out, 1, 1) + __half2float(__hmax_nan(1, 2));
+  out[2] = tex2D(out, checked(1), 1) + __half2float(__hmax_nan(1, 2));
 }
 
 __global__ void complex_arithmetic(const cuComplex* z, cuComplex* out) {

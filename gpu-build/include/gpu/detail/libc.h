@@ -48,6 +48,18 @@ static __GPU_INLINE void* malloc(__gpu::usize) {
 static __GPU_INLINE void free(void*) { __gpu_unsupported("free or delete in a kernel"); }
 #endif
 
+// From version 14 on, libstdc++'s checks call these even in constexpr functions. Later versions of
+// clang have device forms of their own, which win over templates.
+namespace std {
+template <class = void>
+__GPU_INLINE void __glibcxx_assert_fail() {}
+template <class = void>
+[[noreturn]] __GPU_INLINE void __glibcxx_assert_fail(const char* file, int line,
+                                                     const char* function, const char* condition) {
+  __gpu::fail(__gpu::Failure::assertion, file, line, function, condition);
+}
+}  // namespace std
+
 #include <assert.h>
 #include <float.h>
 #include <limits.h>

@@ -40,7 +40,7 @@ fn the_newest_clang_that_can_do_the_job_is_chosen() {
     let project = Project::single("", "");
     pretend_clang(&project, "clang-19", 19);
     build_with_own_tools(&project, "sm_120")
-        .fails_with(&["sm_120 needs clang 21", "is version 19"]);
+        .fails_with(&["sm_120 needs clang 20", "is version 19"]);
     build_with_own_tools(&project, "gfx942").fails_with(&["has no ld.lld"]);
 
     // Nothing can compile here, but the database shows the choice.
