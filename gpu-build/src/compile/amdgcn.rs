@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, Emit, OPTIMISED, words};
 use super::tool::Tools;
-use super::{Code, Failure, Format, Generated, Settings, arrays, pressure};
+use super::{Code, Failure, Format, Generated, Settings, optimiser, pressure};
 use crate::llvm::{Context, Module};
 use crate::spec::Language;
 use gpu_descriptor::Resources;
@@ -79,7 +79,7 @@ pub(super) fn optimise(
         bitcode,
         arguments: backend_arguments(arch),
     };
-    Ok(arrays::optimise(context, backend)?.to_bitcode())
+    Ok(optimiser::optimise(context, backend)?.to_bitcode())
 }
 
 /// `bitcode` is optimised.

@@ -3,83 +3,28 @@
 //! Kernels rely on nvcc doing this with no `#pragma unroll`. LLVM unrolls by size alone, which
 //! leaves an 8 x 8 tile of sums in memory, and the kernel many times slower.
 
-use super::Failure;
-use super::backend::Backend;
-use crate::llvm::{Cfg, Context, Module, Opcode, Place, Value};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use super::picks;
+use crate::llvm::{Cfg, Module, Opcode, Value};
+use std::collections::{BTreeSet, HashSet};
 
 /// A thread has 255 registers.
 const MOST_BYTES: u64 = 255 * 4;
 /// A loop that counts further does more than walk such an array.
 const MOST_TRIPS: u64 = 256;
 
-/// Runs the optimiser, and again on the functions whose arrays are worth it.
-pub(super) fn optimise<'c>(
-    context: &'c Context,
-    mut backend: Backend<'_>,
-) -> Result<Module<'c>, Failure> {
-    let first = backend.optimise()?;
-    let parse = |bitcode: &[u8]| context.parse(bitcode).map_err(Failure::internal);
-    let mut hopeless = BTreeSet::new();
-    loop {
-        let module = parse(&first)?;
-        let mut stack_bytes = BTreeMap::new();
-        for function in module.definitions() {
-            if !hopeless.contains(&function.name()) && ask_for_unrolling(&module, function) {
-                stack_bytes.insert(function.name(), stack_of(&module, function));
-            }
-        }
-        if stack_bytes.is_empty() {
-            return Ok(module);
-        }
-        let added = set_aside(&module, |name| !stack_bytes.contains_key(name));
-        backend.bitcode = module.to_bitcode();
-        let module = parse(&backend.optimise()?)?;
-
-        // Longer code that still uses the stack is only a loss.
-        stack_bytes.retain(|name, before| {
-            let function = module.function(name);
-            function.is_some_and(|function| stack_of(&module, function) >= *before)
-        });
-        if stack_bytes.is_empty() {
-            for (name, attribute) in added {
-                module
-                    .function(&name)
-                    .inspect(|function| function.remove_attribute(Place::Function, attribute));
-            }
-            return Ok(module);
-        }
-        hopeless.extend(stack_bytes.into_keys());
-    }
-}
-
-/// Keeps the optimiser out of some functions, and returns the attributes that it took.
-fn set_aside(module: &Module<'_>, wanted: impl Fn(&str) -> bool) -> Vec<(String, &'static str)> {
-    let mut added = Vec::new();
-    for function in module.definitions() {
-        for attribute in ["noinline", "optnone"] {
-            if wanted(&function.name()) && !function.has_attribute(Place::Function, attribute) {
-                function.add_attribute(Place::Function, attribute, 0);
-                added.push((function.name(), attribute));
-            }
-        }
-    }
-    added
-}
-
-fn arrays_of(function: Value) -> Vec<Value> {
+pub(super) fn arrays_of(function: Value) -> Vec<Value> {
     let mut slots = function.entry_block().instructions();
     slots.retain(|instruction| instruction.is(Opcode::LLVMAlloca));
     slots
 }
 
-fn stack_of(module: &Module<'_>, function: Value) -> u64 {
+pub(super) fn stack_of(module: &Module<'_>, function: Value) -> u64 {
     let size = |array: Value| module.size_of(array.allocated_type());
     arrays_of(function).into_iter().map(size).sum()
 }
 
-/// Whether any loop was marked.
-fn ask_for_unrolling(module: &Module<'_>, function: Value) -> bool {
+/// For optimised IR. Whether any loop was marked.
+pub(super) fn ask_for_unrolling(module: &Module<'_>, function: Value) -> bool {
     let mut arrays = arrays_of(function);
     arrays.retain(|array| module.size_of(array.allocated_type()) <= MOST_BYTES);
     if arrays.is_empty() {
@@ -87,11 +32,12 @@ fn ask_for_unrolling(module: &Module<'_>, function: Value) -> bool {
     }
     let cfg = Cfg::new(function);
     let dominators = cfg.dominators();
-    let loops_for = |array| {
+    let loops_for = |array: Value| {
         let mut search = Search {
             cfg: &cfg,
             dominators: &dominators,
             array,
+            may_pick: module.size_of(array.allocated_type()) <= picks::MOST_BYTES,
             loops: BTreeSet::new(),
             seen: HashSet::new(),
         };
@@ -113,6 +59,8 @@ struct Search<'a> {
     cfg: &'a Cfg,
     dominators: &'a [usize],
     array: Value,
+    /// Whether data may pick an index from among fixed ones.
+    may_pick: bool,
     /// By their heads.
     loops: BTreeSet<usize>,
     /// Taken to be fixed, since a value that is not ends the search.
@@ -150,6 +98,15 @@ impl Search<'_> {
         if !value.is_instruction() {
             return false;
         }
+        if self.may_pick && value.is(Opcode::LLVMSelect) {
+            return self.is_fixed(value.operand(1)) && self.is_fixed(value.operand(2));
+        }
+        if self.may_pick
+            && value.is(Opcode::LLVMZExt)
+            && value.operand(0).ty().int_bits() == Some(1)
+        {
+            return true;
+        }
         let follows_from_operands = if value.is(Opcode::LLVMPHI) {
             let block = self.cfg.number(value.block());
             block.is_some_and(|block| self.has_fixed_way_in(block))
@@ -166,7 +123,8 @@ impl Search<'_> {
     fn has_fixed_way_in(&mut self, block: usize) -> bool {
         let cfg = self.cfg;
         let Some(body) = cfg.loops.iter().find(|body| body.start == block) else {
-            return cfg.predecessors[block].len() == 1
+            return self.may_pick
+                || cfg.predecessors[block].len() == 1
                 || (self.dominators[block]..block).all(|before| {
                     cfg.successors[before].len() < 2
                         || cfg.blocks[before]
@@ -191,7 +149,10 @@ impl Search<'_> {
             .filter_map(|from| cfg.blocks[from].condition());
         tests.flat_map(parts_of).any(|test| {
             let before = (self.loops.clone(), self.seen.clone());
-            let is_bound = counts_little(test) && self.is_fixed(test);
+            let is_bound = match (test.operand(0), test.operand(1)) {
+                (counter, limit) | (limit, counter) if is_capped(limit) => self.is_fixed(counter),
+                _ => counts_little(test) && self.is_fixed(test),
+            };
             if !is_bound {
                 (self.loops, self.seen) = before;
             }
@@ -222,4 +183,23 @@ fn counts_little(test: Value) -> bool {
     let mut numbers = near.filter_map(Value::as_signed_int);
     let is_address = test.operand(0).ty().is_pointer();
     is_address || numbers.all(|number| number.unsigned_abs() <= MOST_TRIPS)
+}
+
+/// Whether a limit is the lesser of a small number and some other. LLVM makes one such limit of
+/// `i < 24 && i < n`.
+fn is_capped(limit: Value) -> bool {
+    use Opcode::*;
+    let is_small = |value: Value| {
+        let number = value.as_signed_int();
+        number.is_some_and(|number| number.unsigned_abs() <= MOST_TRIPS)
+    };
+    let name = limit.callee().map(Value::name).unwrap_or_default();
+    let is_call_to = |names: [&str; 2]| names.iter().any(|start| name.starts_with(start));
+    if is_call_to(["llvm.smin.", "llvm.umin."]) {
+        is_small(limit.operand(1)) || (0..2).any(|side| is_capped(limit.operand(side)))
+    } else if limit.is(LLVMAdd) || is_call_to(["llvm.smax.", "llvm.umax."]) {
+        is_small(limit.operand(1)) && is_capped(limit.operand(0))
+    } else {
+        limit.opcode_among(&[LLVMZExt, LLVMSExt]).is_some() && is_capped(limit.operand(0))
+    }
 }

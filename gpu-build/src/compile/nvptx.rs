@@ -2,7 +2,7 @@
 
 use super::backend::{Backend, Emit, OPTIMISED, words};
 use super::tool::Tools;
-use super::{Code, Failure, Format, Generated, Settings, arrays, batch, copies, pressure, ptx};
+use super::{Code, Failure, Format, Generated, Settings, batch, copies, optimiser, pressure, ptx};
 use crate::llvm::Context;
 use gpu_descriptor::Resources;
 use std::collections::BTreeMap;
@@ -67,7 +67,9 @@ pub(super) fn vendor_math(settings: &Settings) -> Result<Vec<PathBuf>, Failure> 
 }
 
 /// LLVM's defaults unroll less than nvcc does, and leave a loop's last trips to run one by one.
-const UNROLLING: &str = "-mllvm -unroll-partial-threshold=150 -mllvm -unroll-remainder";
+/// Counting the trips of `for (i = threadIdx.x; i < n; i += 256)` is one step over their budget.
+const UNROLLING: &str = "-mllvm -unroll-partial-threshold=150 -mllvm -unroll-remainder \
+                         -mllvm -scev-cheap-expansion-budget=5";
 
 fn backend_arguments(arch: &str, fast_math: bool) -> Vec<String> {
     let mut arguments = words(&format!(
@@ -95,7 +97,7 @@ pub(super) fn optimise(
         bitcode,
         arguments: backend_arguments(arch, fast_math),
     };
-    let module = arrays::optimise(context, backend)?;
+    let module = optimiser::optimise(context, backend)?;
     copies::widen(&module);
     batch::loops(&module);
     pressure::relieve(&module, "r");
@@ -117,9 +119,10 @@ pub(super) fn generate<'a>(
     };
     backend.arguments.push(OPTIMISED.into());
     // The optimiser has merged the loads, and looking again takes long in a large kernel.
+    // Strength reduction takes long too, and can give each copy of an unrolled loop its own counter.
     backend
         .arguments
-        .extend(words("-mllvm -enable-gvn-memdep=false"));
+        .extend(words("-mllvm -enable-gvn-memdep=false -mllvm -disable-lsr"));
     // An instruction that is too new for the version makes the back end fail.
     let mut version = oldest_ptx(arch);
     let text = loop {

@@ -24,6 +24,14 @@ impl Value {
         llvm!(LLVMSetInstrParamAlignment(self.0, index + 1, bytes as u32));
     }
 
+    /// The constant that a `getelementptr` adds, in the form that the optimiser gives it.
+    pub fn byte_offset(self) -> Option<i64> {
+        let counts_bytes = self.is(Opcode::LLVMGetElementPtr)
+            && self.operand_count() == 2
+            && self.source_element_type().int_bits() == Some(8);
+        counts_bytes.then(|| self.operand(1).as_signed_int())?
+    }
+
     /// Lets a `getelementptr` instruction leave its object.
     pub fn allow_any_offset(self) {
         llvm!(LLVMGEPSetNoWrapFlags(self.0, 0));

@@ -97,6 +97,7 @@ table! {
         LLVMConstIntGetSExtValue(V) -> c_longlong;
         LLVMConstIntGetZExtValue(V) -> c_ulonglong;
         LLVMConstNull(T) -> V;
+        LLVMConstVector(*mut V, c_uint) -> V;
         LLVMConstStringInContext2(C, Text, usize, LLVMBool) -> V;
         LLVMConstStructInContext(C, *mut V, c_uint, LLVMBool) -> V;
         LLVMContextCreate() -> C;
@@ -221,6 +222,7 @@ table! {
         LLVMSetDataLayout(M, Text);
         LLVMSetExternallyInitialized(V, LLVMBool);
         LLVMSetFunctionCallConv(V, c_uint);
+        LLVMSetInstructionCallConv(V, c_uint);
         LLVMSetGlobalConstant(V, LLVMBool);
         LLVMSetInitializer(V, V);
         LLVMSetInstrParamAlignment(V, c_uint, c_uint);

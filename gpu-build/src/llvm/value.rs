@@ -76,6 +76,15 @@ impl Value {
             .map(|_| llvm!(LLVMConstIntGetSExtValue(self.0)))
     }
 
+    /// A vector that holds this constant in each lane.
+    pub fn repeated(self, lanes: u64) -> Value {
+        let mut lanes = vec![self.0; lanes as usize];
+        Value(llvm!(LLVMConstVector(
+            lanes.as_mut_ptr(),
+            lanes.len() as u32
+        )))
+    }
+
     /// The text of the string literal that this pointer refers to.
     pub fn as_string_literal(self) -> Option<String> {
         let object = self.underlying_object();
@@ -342,6 +351,14 @@ impl Value {
     pub fn callee(self) -> Option<Value> {
         self.is(Opcode::LLVMCall)
             .then(|| Value(llvm!(LLVMGetCalledValue(self.0))))
+    }
+
+    /// Makes a call use the calling convention of `function`.
+    pub fn follow_convention_of(self, function: Value) {
+        llvm!(LLVMSetInstructionCallConv(
+            self.0,
+            function.calling_convention()
+        ));
     }
 
     /// The template of the inline assembly that this calls.

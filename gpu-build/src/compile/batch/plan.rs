@@ -73,8 +73,6 @@ impl Plan {
         })?;
         let worthwhile = reads.iter().any(|read| shape.contains(read.base))
             && loads.len() >= loads_left
-            // ptxas batches such a loop without our checks.
-            && !(hazards.is_empty() && shape.has_constant_stride())
             // `#pragma unroll`, in any form, has had its say.
             && !shape.latch().terminator().loop_hints().iter().any(|hint| hint.contains("unroll.disable"));
         (worthwhile && hazards.iter().all(checkable)).then_some(Self {
@@ -139,13 +137,10 @@ fn is_pure(call: Value) -> bool {
 }
 
 fn span(address: Value, size: u64) -> Span {
-    let offset = (address.is(Opcode::LLVMGetElementPtr)
-        && address.operand_count() == 2
-        && address.source_element_type().int_bits() == Some(8))
-    .then(|| address.operand(1).as_signed_int())
-    .flatten()
     // A struct's members are worth one span, and far-off accesses are not.
-    .filter(|offset| (0..256).contains(offset));
+    let offset = address
+        .byte_offset()
+        .filter(|offset| (0..256).contains(offset));
     let start = offset.unwrap_or(0);
     Span {
         base: offset.map_or(address, |_| address.operand(0)),

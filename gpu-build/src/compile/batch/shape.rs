@@ -85,18 +85,6 @@ impl Loop {
         instructions.take_while(|instruction| instruction.is(Opcode::LLVMPHI))
     }
 
-    /// Whether all its counters change by constants.
-    pub fn has_constant_stride(&self) -> bool {
-        let steps = [Opcode::LLVMAdd, Opcode::LLVMGetElementPtr];
-        let varies = |next: Value| {
-            self.contains(next)
-                && next.opcode_among(&steps).is_some()
-                && !next.operands().last().is_some_and(|by| by.is_constant())
-        };
-        let counters = self.carried().filter(|phi| self.is_foreseeable(*phi));
-        !counters.flat_map(Value::operands).any(varies)
-    }
-
     fn find_late(&mut self) {
         let impure = self.instructions.iter().skip(self.carried().count());
         let mut pending: Vec<_> = impure

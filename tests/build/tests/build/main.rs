@@ -3,6 +3,7 @@
 
 mod arrays;
 mod cache;
+mod cliffs;
 mod compiler;
 mod device_headers;
 mod dumps;

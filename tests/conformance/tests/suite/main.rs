@@ -15,6 +15,7 @@ mod elementwise;
 mod existing_files;
 mod groups;
 mod intrinsics;
+mod locals;
 mod math;
 mod memory;
 mod minmax;
@@ -41,6 +42,7 @@ fn main() -> std::process::ExitCode {
         existing_files::CASES,
         groups::CASES,
         intrinsics::CASES,
+        locals::CASES,
         math::CASES,
         memory::CASES,
         minmax::CASES,
