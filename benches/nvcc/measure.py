@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import crate_cases
+import idiom_cases
 import own_cases
 import torch
 from case import Case
@@ -57,7 +58,8 @@ def image(contender: Path, module: Module) -> Path:
 
 def measure_kernel(contenders: list[Path], module: Module, name: str) -> Row:
     torch.manual_seed(1)
-    case: Case = getattr(crate_cases if module.crate else own_cases, name.lower())()
+    own = idiom_cases if module.name == "idioms" else own_cases
+    case: Case = getattr(crate_cases if module.crate else own, name.lower())()
     kernels = {folder.name: Kernel(image(folder, module), name) for folder in contenders}
     launchers = {who: kernel.launcher(case) for who, kernel in kernels.items()}
     wrong_by, times = errors(case, launchers), microseconds(launchers)

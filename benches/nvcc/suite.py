@@ -59,6 +59,18 @@ MODULES = (
         "min_hash",
     ),
     own("narrow", "hgemv", "swiglu"),
+    own(
+        "idioms",
+        "sgemm_plain",
+        "channel_softmax",
+        "permute",
+        "gather_records",
+        "power_mod",
+        "spin",
+        "montgomery",
+        "conv_layer",
+        "solve_pivoted",
+    ),
     candle(
         "quantized",
         "mul_mat_vec_q4_K_q8_1_cuda1",
