@@ -57,7 +57,7 @@ fn writes(instruction: &Value) -> bool {
         // The steps of a carry chain are volatile, only to keep them in order.
         let mut steps = text.split(';').filter(|step| !step.trim().is_empty());
         let is_chain = steps.all(|step| CARRIES.iter().any(|word| step.contains(word)));
-        return !is_pure(*instruction) && !(is_chain && text.contains(';'));
+        return !(is_pure(*instruction) || (is_chain && text.contains(';')));
     }
     let others = [
         LLVMStore,
