@@ -114,7 +114,7 @@ impl Sight {
     }
 
     fn has_step_between(self, low: u32, high: u32) -> bool {
-        if low % 10 != 0 || high % 10 != 0 || high / 10 >= u128::BITS {
+        if !low.is_multiple_of(10) || !high.is_multiple_of(10) || high / 10 >= u128::BITS {
             return low != high && self.cuda_steps != 0;
         }
         (low / 10 + 1..=high / 10).any(|step| self.cuda_steps >> step & 1 == 1)
