@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const DEFAULT_COUNT: u64 = 24;
+const DEFAULT_COUNT: u64 = 16;
 
 const MANIFEST: &str = r#"sources = ["random.cu"]
 

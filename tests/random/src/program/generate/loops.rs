@@ -55,6 +55,25 @@ impl Generator {
         })
     }
 
+    /// Like the core of a matrix product: too long for LLVM to unroll unasked, and with more
+    /// indices that stay the same from trip to trip than a GPU should hold in registers.
+    pub(super) fn register_tile(&mut self) -> Statement {
+        let outer = Scope::default();
+        let trip = counter(&outer, Type::U32);
+        let sweep = self.over_local(&outer.nested(Together::Block), |this, index| {
+            let mut value = load(Array::Local, index);
+            for thread in [RANK, THREAD_X] {
+                let fixed = (thread + this.rng.u32(1..99)) * (thread ^ index);
+                for _ in 0..2 {
+                    value = (value ^ fixed.clone()) * (this.rng.u32(..) | 1) + trip;
+                    value = value ^ (load(Array::Input, trip + index) >> this.rng.u32(1..9));
+                }
+            }
+            Statement::Store(Array::Local, index.into(), value)
+        });
+        Statement::For(upwards(trip, FEW + 1), vec![sweep])
+    }
+
     /// Walks the elements of [`Array::Target`] that belong to this thread.
     pub(super) fn strided_loop(&mut self, scope: &Scope) -> Statement {
         let ty = self.pick([Type::I32, Type::U32, Type::I64, Type::U64]);

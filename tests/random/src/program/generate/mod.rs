@@ -48,7 +48,15 @@ pub fn generate(seed: u64) -> Kernel {
         local_len: rng.choice([4, 4, 5, 8, 8, 13, 24, 48]).expect("not empty"),
         rng,
     };
+    // These are slow to compile, so any run of seeds has the same small share of them.
+    let has_register_tile = seed % 16 == 7;
+    if has_register_tile {
+        (generator.local_len, generator.indexes_local_by_data) = (26, false);
+    }
     let mut body = generator.prologue();
+    if has_register_tile {
+        body.push(generator.register_tile());
+    }
     for _ in 0..generator.rng.u32(5..9) {
         body.extend(generator.statement(&Scope::default()));
     }
@@ -165,7 +173,8 @@ impl Generator {
 
 /// The index of this thread's element in a row of [`Array::Output`].
 fn own_output(row: u32) -> Expr {
-    GRID_SIZE * row + GRID_RANK
+    // The CPU target treats a kernel that never reads the grid's width differently.
+    GRID_RANK + row * MAX_BLOCKS * MAX_BLOCK_THREADS
 }
 
 /// 32 bits that depend on all 64.
