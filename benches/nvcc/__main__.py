@@ -9,7 +9,7 @@ import report
 from suite import REPOSITORY
 
 
-def run(folder: Path, chart: Path) -> None:
+def run(folder: Path) -> None:
     # Only this step needs PyTorch.
     from measure import measure
 
@@ -23,7 +23,6 @@ def run(folder: Path, chart: Path) -> None:
     ]
     if wrong:
         raise SystemExit("wrong results from " + ", ".join(wrong))
-    chart.write_text(report.chart(rows, device))
 
 
 def main() -> None:
@@ -37,7 +36,6 @@ def main() -> None:
     )
     parser.add_argument("--arch", default="sm_90", help="of the GPU that will run the kernels")
     parser.add_argument("--folder", type=Path, default=REPOSITORY / "target/nvcc-bench")
-    parser.add_argument("--chart", type=Path, help="by default FOLDER/nvcc.svg")
     parser.add_argument(
         "--distinct",
         action="store_true",
@@ -50,7 +48,7 @@ def main() -> None:
     if options.step in (None, "build"):
         build.build(folder, options.arch, options.distinct)
     if options.step in (None, "run"):
-        run(folder, options.chart or folder / "nvcc.svg")
+        run(folder)
 
 
 main()

@@ -1,4 +1,4 @@
-"""The results, as a Markdown table and as a chart."""
+"""The results, as a Markdown table."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -44,36 +44,3 @@ def table(rows: Sequence[Row]) -> str:
     body.append(["**Geometric mean**", "", *(f"**{geometric_mean(r):.3f}**" for r in ratios), ""])
     body.append(["**Worst**", "", *(f"**{max(r):.3f}**" for r in ratios), ""])
     return markdown(["Kernel", "nvcc, us", *others, f"Registers, nvcc / {others[0]}"], body)
-
-
-def chart(rows: Sequence[Row], device: str) -> str:
-    """A bar for each kernel, from nvcc's time to ours."""
-    bars = sorted((row.ratio("ours"), row.kernel) for row in rows)
-    bars.append((geometric_mean(ratio for ratio, _ in bars), "geometric mean"))
-    low, high = min(bars[0][0], 0.9), max(bars[-2][0], 1.1)
-    top, pitch, width = 36, 16, 720
-    bottom = top + pitch * len(bars)
-
-    def x(ratio: float) -> float:
-        return round(320 + 350 * (ratio - low) / (high - low), 1)
-
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {bottom + 10}" '
-        f'width="{width}" font-family="sans-serif" font-size="11">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{width // 2}" y="20" text-anchor="middle" font-size="13">'
-        f"Our time over nvcc's on an {device}; lower is faster</text>",
-    ]
-    for index, (ratio, name) in enumerate(bars):
-        y, (left, right) = top + pitch * index, sorted([x(ratio), x(1)])
-        colour, side, label = (
-            ("#b2182b", "start", right + 4) if ratio > 1 else ("#2166ac", "end", left - 4)
-        )
-        weight = ' font-weight="bold"' if index == len(rows) else ""
-        parts.append(
-            f'<text x="270" y="{y + 10}" text-anchor="end"{weight}>{name}</text>'
-            f'<rect x="{left}" y="{y}" width="{right - left:.1f}" height="12" fill="{colour}"/>'
-            f'<text x="{label:.1f}" y="{y + 10}" text-anchor="{side}"{weight}>{ratio:.2f}</text>'
-        )
-    parts.append(f'<path d="M{x(1)} {top - 4}V{bottom}" stroke="black"/></svg>')
-    return "\n".join(parts) + "\n"

@@ -66,10 +66,18 @@ pub(super) fn vendor_math(settings: &Settings) -> Result<Vec<PathBuf>, Failure> 
     ])
 }
 
-/// LLVM's defaults unroll less than nvcc does, and leave a loop's last trips to run one by one.
-/// Counting the trips of `for (i = threadIdx.x; i < n; i += 256)` is one step over their budget.
-const UNROLLING: &str = "-mllvm -unroll-partial-threshold=150 -mllvm -unroll-remainder \
-                         -mllvm -scev-cheap-expansion-budget=5";
+/// LLVM's defaults unroll only short loops, by 8, and leave the last trips to run one by one. These
+/// come closer to nvcc. The budget lets it count the trips of `for (i = t; i < n; i += 256)`.
+const UNROLLING: &str = "-mllvm -unroll-partial-threshold=150 -mllvm -unroll-max-count=4 \
+                         -mllvm -unroll-remainder -mllvm -scev-cheap-expansion-budget=5";
+
+/// The optimiser has merged the loads, and looking again takes long in a large kernel. Strength
+/// reduction takes long too, and can give each copy of an unrolled loop its own counter.
+const SKIPPED_PASSES: &str = "-mllvm -enable-gvn-memdep=false -mllvm -disable-lsr";
+
+/// Lifts address arithmetic out of guards, so that an unrolled loop's guarded loads can share it.
+const SPECULATION: &str =
+    "-mllvm -spec-exec-max-speculation-cost=20 -mllvm -spec-exec-max-not-hoisted=8";
 
 fn backend_arguments(arch: &str, fast_math: bool) -> Vec<String> {
     let mut arguments = words(&format!(
@@ -117,12 +125,11 @@ pub(super) fn generate<'a>(
         bitcode,
         arguments: backend_arguments(arch, fast_math),
     };
-    backend.arguments.push(OPTIMISED.into());
-    // The optimiser has merged the loads, and looking again takes long in a large kernel.
-    // Strength reduction takes long too, and can give each copy of an unrolled loop its own counter.
-    backend
-        .arguments
-        .extend(words("-mllvm -enable-gvn-memdep=false -mllvm -disable-lsr"));
+    backend.arguments.extend(
+        [OPTIMISED, SKIPPED_PASSES, SPECULATION]
+            .into_iter()
+            .flat_map(words),
+    );
     // An instruction that is too new for the version makes the back end fail.
     let mut version = oldest_ptx(arch);
     let text = loop {
