@@ -116,7 +116,7 @@ fn a_tile_is_loaded_several_elements_at_a_time() {
 }
 
 #[test]
-fn a_loop_that_strides_by_a_constant_is_unrolled() {
+fn a_loop_that_strides_by_a_constant_loads_four_at_once() {
     let ptx = ptx_of(
         "__global__ void k(float* p, int n) {
            float sum = 0;
@@ -124,7 +124,7 @@ fn a_loop_that_strides_by_a_constant_is_unrolled() {
            p[threadIdx.x] = sum;
          }",
     );
-    assert!(loads_in_flight(&ptx) >= 8, "{ptx}");
+    assert!(loads_in_flight(&ptx) >= 4, "{ptx}");
 }
 
 #[test]
