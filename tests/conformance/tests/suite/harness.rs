@@ -1,7 +1,6 @@
 //! Pairs each case with each device.
 
-use conformance::kernels;
-use gpu_runtime::{Device, Result};
+use gpu_runtime::{Device, ErrorKind, Module, Result};
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
 
@@ -49,21 +48,28 @@ pub fn random<T>(len: usize, mut draw: impl FnMut(&mut fastrand::Rng) -> T) -> V
 }
 
 /// The device, if it is there and the kernels were built for it.
-fn usable(name: &str) -> std::result::Result<Device, String> {
+fn usable(name: &str, modules: &[&'static Module]) -> std::result::Result<Device, String> {
     let device = Device::open(name).map_err(|error| error.to_string())?;
-    let is_built = kernels::namesake::MODULE.load(&device);
-    match is_built {
-        Err(error) if error.kind() == gpu_runtime::ErrorKind::NoImage => Err(error.to_string()),
-        // Any other failure to load is for the cases to report.
-        _ => Ok(device),
+    let mut reason = String::from("there are no kernels");
+    for module in modules {
+        match module.load(&device) {
+            Err(error) if error.kind() == ErrorKind::NoImage => reason = error.to_string(),
+            // Any other failure to load is for the cases to report.
+            _ => return Ok(device),
+        }
     }
+    Err(reason)
 }
 
-pub fn run(files: &[&'static [Case]]) -> ExitCode {
+pub fn run(modules: &[&'static Module], files: &[&'static [Case]]) -> ExitCode {
     let arguments = Arguments::from_args();
     let cases = || files.iter().copied().flatten();
-    let title =
-        |place: &str, case: &Case| format!("{place}{}", case.path.trim_start_matches("suite"));
+    let title = |place: &str, case: &Case| {
+        format!(
+            "{place}{}",
+            case.path.trim_start_matches(env!("CARGO_CRATE_NAME"))
+        )
+    };
     let mut trials = Vec::new();
 
     let mut names = Vec::from(EXPECTED.map(String::from));
@@ -73,7 +79,7 @@ pub fn run(files: &[&'static [Case]]) -> ExitCode {
     names.extend(further.filter(|name| !EXPECTED.contains(&&**name)));
     let mut skipped = Vec::new();
     for name in &names {
-        let device = usable(name);
+        let device = usable(name, modules);
         if let Err(reason) = &device {
             skipped.push(format!(
                 "{name} was skipped: {}",

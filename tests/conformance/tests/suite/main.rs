@@ -33,7 +33,7 @@ mod table;
 mod waves;
 
 fn main() -> std::process::ExitCode {
-    harness::run(&[
+    let files = [
         aftermath::CASES,
         atomics::CASES,
         batches::CASES,
@@ -59,5 +59,6 @@ fn main() -> std::process::ExitCode {
         stress::CASES,
         strides::CASES,
         waves::CASES,
-    ])
+    ];
+    harness::run(conformance::kernels::MODULES, &files)
 }

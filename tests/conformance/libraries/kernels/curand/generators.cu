@@ -1,0 +1,1 @@
+__global__ void one(int* o) { *o = 1; }

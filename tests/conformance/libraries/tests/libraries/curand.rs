@@ -1,0 +1,3 @@
+//! cuRAND's and hipRAND's device API.
+
+cases![];

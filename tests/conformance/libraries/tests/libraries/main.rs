@@ -1,0 +1,19 @@
+//! The conformance suite's cases for the libraries that kernels include.
+//!
+//! A test is named `<device>::<library>::<case>`. Those of a device that is absent show as ignored.
+
+#[macro_use]
+#[path = "../../../tests/suite/harness.rs"]
+#[allow(dead_code, reason = "one library alone may not use all of it")]
+mod harness;
+
+#[cfg(feature = "curand")]
+mod curand;
+
+fn main() -> std::process::ExitCode {
+    let files = [
+        #[cfg(feature = "curand")]
+        curand::CASES,
+    ];
+    harness::run(conformance_libraries::kernels::MODULES, &files)
+}
