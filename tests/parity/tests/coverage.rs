@@ -41,7 +41,7 @@ fn declared() -> Result<BTreeSet<String>> {
     let options = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-path=/nonexistent \
                    --cuda-gpu-arch=sm_89 --cuda-feature=+ptx85 -std=c++17 -w -fsyntax-only \
                    -D__GPU_TARGET_CPU__ -D__GPU_SOURCE_CUDA__ -D__GPU_CUDA_ARCH__=890 \
-                   -Xclang -ast-dump -include gpu/detail/prelude.h -include cuda_fp8.h \
+                   -Xclang -ast-dump -include gpu/detail/prelude.h -include cuda_fp4.h \
                    -include cuComplex.h -include cooperative_groups/scan.h /dev/null";
     let output = Command::new(clang.split(" (").next().unwrap_or(&clang))
         .args(["-isystem", headers])

@@ -6,6 +6,7 @@
 mod atomics;
 mod float16;
 mod float8;
+mod microscaling;
 mod numbers;
 mod overloads;
 mod warps;
@@ -129,6 +130,7 @@ pub fn families() -> Vec<Family> {
         Family::new("bfloat_conversions", |f| float16::conversions(f, BFLOAT)),
         Family::new("bfloat_arithmetic", |f| float16::arithmetic(f, BFLOAT)),
         Family::new("float8", float8::all),
+        Family::new("microscaling", microscaling::all),
         Family::new("casts", numbers::casts),
         Family::new("roundings", numbers::roundings),
         Family::new("exact_math", numbers::exact_math),
