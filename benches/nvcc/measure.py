@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import crate_cases
+import generator_cases
 import idiom_cases
 import own_cases
 import torch
@@ -15,6 +16,11 @@ from suite import MODULES, Module
 
 ROUNDS = 21
 LAUNCHES = 3
+# The modules whose cases have a file to themselves.
+CASES = {
+    "idioms": idiom_cases,
+    "generators": generator_cases,
+}
 
 
 def errors(case: Case, launchers: dict[str, Callable[[], None]]) -> dict[str, float]:
@@ -58,7 +64,7 @@ def image(contender: Path, module: Module) -> Path:
 
 def measure_kernel(contenders: list[Path], module: Module, name: str) -> Row:
     torch.manual_seed(1)
-    own = idiom_cases if module.name == "idioms" else own_cases
+    own = CASES.get(module.name, own_cases)
     case: Case = getattr(crate_cases if module.crate else own, name.lower())()
     kernels = {folder.name: Kernel(image(folder, module), name) for folder in contenders}
     launchers = {who: kernel.launcher(case) for who, kernel in kernels.items()}

@@ -71,6 +71,17 @@ MODULES = (
         "conv_layer",
         "solve_pivoted",
     ),
+    own(
+        "generators",
+        "xorwow_start",
+        "xorwow_uniform",
+        "xorwow_normal",
+        "mrg_uniform",
+        "mrg_normal",
+        "philox_uniform",
+        "philox_uniform4",
+        "philox_normal4",
+    ),
     candle(
         "quantized",
         "mul_mat_vec_q4_K_q8_1_cuda1",

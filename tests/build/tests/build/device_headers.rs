@@ -79,10 +79,6 @@ fn each_unsupported_feature_gets_one_message() {
             "texture and surface memory is not supported",
         ),
         (
-            "#include <curand_kernel.h>\n\n__global__ void k(curandState* s) { curand_init(1, 2, 3, s); }",
-            "cuRAND's device API is not supported",
-        ),
-        (
             "__global__ void child() {}\n\n__global__ void k() { child<<<1, 1>>>(); }",
             "launching a kernel from a kernel is not supported",
         ),

@@ -1,0 +1,9 @@
+// hipRAND's device API. Its generators are cuRAND's on every device, as hipRAND's own are on
+// NVIDIA.
+#pragma once
+
+#include "../gpu/detail/random/api.h"
+
+#define HIPRAND_KERNEL_H_
+
+__GPU_RANDOM_API(hiprand)

@@ -1,3 +1,0 @@
-//! cuRAND's and hipRAND's device API.
-
-cases![];
