@@ -14,6 +14,7 @@ pub mod elementwise;
 mod number;
 pub mod sim;
 mod table;
+pub mod texture;
 
 pub use number::{Numbered, Stored, UnknownNumber};
 pub use table::{List, Symbol, Tables, read_table};
@@ -28,4 +29,5 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("number.rs", include_str!("number.rs")),
     ("sim.rs", include_str!("sim.rs")),
     ("table.rs", include_str!("table.rs")),
+    ("texture.rs", include_str!("texture.rs")),
 ];

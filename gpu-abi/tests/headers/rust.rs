@@ -2,7 +2,7 @@
 
 use crate::facts::{Facts, spell};
 use crate::{ELEMENT_SIZES, size_pairs};
-use gpu_abi::{Numbered, channel, cpu, elementwise, sim};
+use gpu_abi::{Numbered, channel, cpu, elementwise, sim, texture};
 use std::any::type_name;
 use std::fmt::Debug;
 use std::mem::offset_of;
@@ -56,12 +56,18 @@ pub fn facts() -> Facts {
             call_site has_remembered runtime wave_met waits_at last_store barriers_passed locals
             posted delivered partners posted_bits delivered_bits
         }
+        texture::TextureLevel { texels row_bytes size texel_bytes }
+        texture::TextureRecord {
+            geometry format channels last_level address has_normalized_coordinates blends_texels
+            blends_levels border levels
+        }
     }
     constants! { facts;
         "" elementwise { CPU_REDUCE_TILE }
         "" sim {
             MAX_THREADS THREAD_SHIFT SITE_BITS TOKEN_SITE_SHIFT ONLY_MOVED TOKEN_ADDRESS_BITS UNTYPED
         }
+        "" texture { MAX_TEXTURE_LEVELS }
         "Mark" sim::mark { UNWRITTEN WRITTEN }
         "Mode" sim::mode { ATOMIC ACQUIRES ALL_OR_NOTHING FOR_BIT_FIELD OF_NUMBER PARTIAL }
     }
@@ -70,6 +76,9 @@ pub fn facts() -> Facts {
     add_enum::<channel::Tag>(&mut facts);
     add_enum::<cpu::Wait>(&mut facts);
     add_enum::<sim::Space>(&mut facts);
+    add_enum::<texture::Geometry>(&mut facts);
+    add_enum::<texture::TexelFormat>(&mut facts);
+    add_enum::<texture::AddressMode>(&mut facts);
     facts.number_type("Actor", &result_name(|it: sim::Actor| it.0));
     facts.number_type("Stamp", &result_name(|it: sim::Stamp| it.0));
     facts.number_type("Token", &result_name(|it: sim::Token| it.0));

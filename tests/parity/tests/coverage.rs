@@ -25,6 +25,16 @@ const UNCOMPARED: &[(&str, &str)] = &[
     ),
     ("the conformance suite has them", "memset printf"),
     (
+        "the conformance suite has them, with the textures and surfaces that they need",
+        "tex1Dfetch tex1D tex1DLod tex1DGrad tex2D tex2DLod tex2DGrad tex2Dgather tex3D tex3DLod \
+         tex3DGrad tex1DLayered tex1DLayeredLod tex1DLayeredGrad tex2DLayered tex2DLayeredLod \
+         tex2DLayeredGrad texCubemap texCubemapLod texCubemapGrad texCubemapLayered \
+         texCubemapLayeredLod texCubemapLayeredGrad surf1Dread surf1Dwrite surf2Dread surf2Dwrite \
+         surf3Dread surf3Dwrite surf1DLayeredread surf1DLayeredwrite surf2DLayeredread \
+         surf2DLayeredwrite surfCubemapread surfCubemapwrite surfCubemapLayeredread \
+         surfCubemapLayeredwrite",
+    ),
+    (
         "nvcc 13 lacks them",
         "__all __any __ballot __shfl __shfl_down __shfl_up __shfl_xor __int2double_rd \
          __int2double_ru __int2double_rz __uint2double_rd __uint2double_ru __uint2double_rz \

@@ -17,11 +17,11 @@
 
 // HIP claims these only on NVIDIA, though they work everywhere.
 #define __HIP_ARCH_HAS_SYNC_THREAD_EXT__ __GPU_NVPTX_OR(1, 0)
+#define __HIP_ARCH_HAS_SURFACE_FUNCS__ __GPU_NVPTX_OR(1, 0)
 #define __HIP_ARCH_HAS_WARP_FUNNEL_SHIFT__ __GPU_NVPTX_OR(1, 0)
 
-// gpu-build has these on no target.
+// gpu-build has this on no target.
 #define __HIP_ARCH_HAS_DYNAMIC_PARALLEL__ 0
-#define __HIP_ARCH_HAS_SURFACE_FUNCS__ 0
 
 // The scopes of `__hip_atomic_load` and its kin. clang defines them only when it compiles for AMD.
 #ifndef __HIP_MEMORY_SCOPE_SYSTEM

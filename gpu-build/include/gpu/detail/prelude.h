@@ -46,6 +46,7 @@
 #ifdef __GPU_SOURCE_HIP__
 #include "half.h"  // as with hipRTC
 #endif
+#include "texture.h"
 #include "lenient.h"
 #include "refused.h"
 

@@ -75,8 +75,8 @@ fn each_unsupported_feature_gets_one_message() {
             "the build went on without `thrust/pair.h`",
         ),
         (
-            "\n\n__global__ void k(cudaTextureObject_t t, float* p) { *p = tex2D<float>(t, 0, 0); }",
-            "texture and surface memory is not supported",
+            "\n\n__global__ void k(cudaTextureObject_t t, float* p) { *p = tex2D<double>(t, 0, 0); }",
+            "a texture is read as 1, 2 or 4 floats",
         ),
         (
             "__global__ void child() {}\n\n__global__ void k() { child<<<1, 1>>>(); }",

@@ -17,6 +17,11 @@ enum __GPU_RT(MemcpyKind) {
   __GPU_RT(MemcpyDeviceToDevice),
   __GPU_RT(MemcpyDefault)
 };
+enum __GPU_RT(SurfaceBoundaryMode) {
+  __GPU_RT(BoundaryModeZero),
+  __GPU_RT(BoundaryModeClamp),
+  __GPU_RT(BoundaryModeTrap)
+};
 enum __GPU_RT(FuncAttribute) {
   __GPU_RT(FuncAttributeMaxDynamicSharedMemorySize),
   __GPU_RT(FuncAttributePreferredSharedMemoryCarveout),
