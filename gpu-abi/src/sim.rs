@@ -362,6 +362,8 @@ numbered! {
         Local = 5,
         /// An asynchronous copy starts.
         Copy = 6,
+        /// A wait at a matrix operation, which needs all 32 lanes of the warp.
+        Matrix = 7,
     }
 }
 

@@ -188,7 +188,7 @@ __global__ void a_row_out_of_bounds(int* o) {
 }
 
 // launch: 1 32 0
-// fails: is not in the mask, or is not running
+// fails: not all lanes of the warp reach
 // skip: cpu cuda hip nvcc
 __global__ void a_product_without_all_lanes(int* o) {
   const unsigned ones[4] = {1, 1, 1, 1};

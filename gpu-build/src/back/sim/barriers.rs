@@ -11,6 +11,9 @@ use crate::back::cpu::waits;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Cfg, Value};
 
+/// Stands in front of the wait at a matrix operation.
+pub(super) const WHOLE_WARP: &str = "__gpu_sim_marks_whole_warp";
+
 pub(super) fn check(probe: &Probe<'_>, cfg: &Cfg, contents: &[Vec<Value>]) {
     let exits = (0..contents.len()).filter(|block| cfg.blocks[*block].terminator().is(LLVMRet));
     let returns = reachable(&cfg.predecessors, exits);
@@ -18,9 +21,16 @@ pub(super) fn check(probe: &Probe<'_>, cfg: &Cfg, contents: &[Vec<Value>]) {
     let mut behind = vec![0u64; contents.len()];
     let mut barriers = 0;
     for (block, instructions) in contents.iter().enumerate() {
-        for wait in instructions.iter().filter(|i| i.calls_function(abi::WAIT)) {
+        for (index, wait) in instructions.iter().enumerate() {
+            if !wait.calls_function(abi::WAIT) {
+                continue;
+            }
             if !waits::of(*wait).is_some_and(Wait::is_barrier) {
-                probe.call(*wait, "wait", probe.site(*wait), &[]);
+                let site = match index > 0 && instructions[index - 1].calls_function(WHOLE_WARP) {
+                    true => probe.sites.of(*wait, SiteKind::Matrix, 0),
+                    false => probe.site(*wait),
+                };
+                probe.call(*wait, "wait", site, &[]);
                 continue;
             }
             let site = probe.sites.of(*wait, SiteKind::Barrier, barriers);

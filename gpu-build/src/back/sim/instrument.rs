@@ -64,7 +64,7 @@ pub(super) fn add_checks(
     for call in module.calls_to(accesses::IN_FLIGHT) {
         call.replace_with(call.ty().zero());
     }
-    for marker in [locals::PIN, accesses::SEND] {
+    for marker in [locals::PIN, accesses::SEND, barriers::WHOLE_WARP] {
         module.calls_to(marker).into_iter().for_each(Value::erase);
     }
     for hook in hook_names.iter().filter_map(|name| module.function(name)) {

@@ -13,6 +13,21 @@ __GPU_INLINE u32 quad() { return warp_lane() / 4; }
 __GPU_INLINE u32 place_in_quad() { return warp_lane() % 4; }
 __GPU_INLINE void meet() { wave_sync(to_wave_mask(whole_warp)); }
 
+#ifdef __GPU_SIM__
+extern "C" __device__ void __gpu_sim_marks_whole_warp();
+
+// Starts a matrix operation. It is a finding if a lane of the warp does not come to this one.
+__GPU_INLINE void meet_whole_warp() {
+  cpu_await(to_wave_mask(whole_warp));
+  __gpu_sim_marks_whole_warp();
+  __gpu_cpu_wait(CpuWait::wave_sync);
+}
+__GPU_INLINE void require_whole_warp() { meet_whole_warp(); }
+#else
+__GPU_INLINE void meet_whole_warp() { meet(); }
+__GPU_INLINE void require_whole_warp() {}
+#endif
+
 // A word from each lane of the warp. It must be read before the next exchange.
 class Posted {
  public:
@@ -51,7 +66,7 @@ __GPU_INLINE void with_element(u32 row, u32 index, const Access& access) {
 // give the rows of matrix `i`. The hardware moves all at once, so the lanes meet on both sides.
 __GPU_PTX(int N, class Move) void move_rows(void* row, const Move& move) {
 #if !defined(__GPU_TARGET_CPU__) || defined(__GPU_SIM__)
-  meet();
+  meet_whole_warp();
 #endif
   const Posted rows(shared_address(row));
   repeat<N>([&](int i) __GPU_LAMBDA {
@@ -79,6 +94,7 @@ __GPU_PTX(int N) void op_stmatrix(void* row, const b32 (&from)[N]) {
 }
 
 __GPU_PTX() b32 op_movmatrix(b32 own) {
+  require_whole_warp();
   const Posted words(own);
   const u32 lane = 8 * place_in_quad() + quad() / 2, shift = 16 * (quad() % 2);
   return pack(words.of(lane) >> shift, words.of(lane + 4) >> shift);
@@ -246,6 +262,7 @@ __GPU_PTX(class Register, int C, int A, int B)
 void op_mma(Register (&d)[C], const Register (&a)[A], const Register (&b)[B],
             const Register (&c)[C]) {
   using T = TypeOf<F>;
+  require_whole_warp();
   Sum<F> sums[C * per_register<T>];
   if constexpr (F::has("m8n8k4") && !F::has("f64")) multiply_by_eights<F>(sums, a, b);
 #ifdef __GPU_PTX_WHOLE_PRODUCTS

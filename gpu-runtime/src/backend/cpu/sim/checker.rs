@@ -2,7 +2,7 @@
 
 use super::objects::Objects;
 use super::order::{Order, bits};
-use super::report::{Finding, Reporter};
+use super::report::{Absence, Finding, Reporter};
 use super::{Job, callbacks};
 use crate::backend::cpu::execution::{Arena, Event};
 use gpu_abi::channel::Header;
@@ -11,6 +11,9 @@ use std::ops::Range;
 
 /// What a wait costs, in steps. The scheduler is slower than a trip round a loop.
 const WAIT_STEPS: i64 = 64;
+
+/// The lanes that hold a matrix together, in a wave of any size.
+const WARP_SIZE: usize = 32;
 
 /// For so many steps past the limit, the outermost loop that still turns is looked for.
 const GRACE_STEPS: u32 = 1 << 14;
@@ -133,6 +136,7 @@ impl<'a> Checker<'a> {
                 mask,
                 votes,
             } => {
+                self.check_matrix_operation(&wave, lanes, live);
                 self.check_mask(&wave, lanes, live, mask);
                 self.exchange(&wave, lanes, votes);
                 // Lanes that have ended can hold nobody up.
@@ -198,6 +202,31 @@ impl<'a> Checker<'a> {
         if let Some(finding) = finding {
             self.report(finding);
         }
+    }
+
+    /// If one of `lanes` is at a matrix operation, its whole warp must be at that one.
+    fn check_matrix_operation(&mut self, wave: &Range<usize>, lanes: u64, live: u64) {
+        let sites = &self.state.waits_at[wave.clone()];
+        let is_matrix = |lane: &usize| self.table.site(sites[*lane]).kind == SiteKind::Matrix;
+        let asked = match sites[1..] == sites[..sites.len() - 1] {
+            true => 1,
+            false => sites.len(),
+        };
+        let Some(there) = bits(lanes).take(asked).find(is_matrix) else {
+            return;
+        };
+        let first = there - there % WARP_SIZE;
+        let is_absent = |lane: &usize| lanes >> lane & 1 == 0 || sites[*lane] != sites[there];
+        let Some(lane) = (first..first + WARP_SIZE).find(is_absent) else {
+            return;
+        };
+        let actor = |lane: usize| Actor::new(wave.start + lane, sites[lane]);
+        let absence = match lane < sites.len() {
+            true if live >> lane & 1 == 1 => Absence::Waiting(actor(lane)),
+            true => Absence::Returned(wave.start + lane),
+            false => Absence::ShortWarp(lane - first),
+        };
+        self.report(Finding::MatrixLaneAbsent(actor(there), absence));
     }
 
     fn check_mask(&mut self, wave: &Range<usize>, lanes: u64, live: u64, mask: Option<u64>) {

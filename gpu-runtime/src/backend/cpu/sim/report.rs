@@ -16,6 +16,15 @@ pub(super) struct Access {
     pub writes: bool,
 }
 
+/// Why a lane is not with the rest of its warp.
+pub(super) enum Absence {
+    Waiting(Actor),
+    /// With the thread's linear index.
+    Returned(usize),
+    /// The block ends after this many lanes of the warp.
+    ShortWarp(usize),
+}
+
 pub(super) enum Finding {
     /// Null, out of bounds, misaligned or read-only.
     Refused {
@@ -38,6 +47,8 @@ pub(super) enum Finding {
     NotInMask(Actor, u64),
     /// Who waits, with what mask, and for whom.
     LaneAbsent(Actor, u64, Actor),
+    /// Who reached the operation, and what became of a lane that did not.
+    MatrixLaneAbsent(Actor, Absence),
     /// With the step limit.
     Endless(Actor, u64),
     TooDeep(Actor),
@@ -86,6 +97,20 @@ impl Reporter<'_> {
                 "mask names a lane that never arrives".into(),
                 self.event(&format!("mask {mask:#010x} given"), waiting),
                 self.event("another wait reached", absent),
+            ],
+            Finding::MatrixLaneAbsent(waiting, absence) => vec![
+                "matrix operation that not all lanes of the warp reach".into(),
+                self.event("reached", waiting),
+                match absence {
+                    Absence::Waiting(absent) => self.event("another wait reached", absent),
+                    Absence::Returned(thread) => {
+                        let thread = coordinates(thread as u64, self.grid.threads);
+                        format!("thread {thread} has returned")
+                    }
+                    Absence::ShortWarp(lanes) => {
+                        format!("the block has only {lanes} threads for this warp, which needs 32")
+                    }
+                },
             ],
             Finding::Endless(actor, limit) => vec![
                 format!("step limit reached: the block did not end in {limit} steps"),
