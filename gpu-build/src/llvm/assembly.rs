@@ -28,20 +28,31 @@ impl Value {
 impl Builder<'_> {
     /// Passes a value through empty inline assembly, which no pass can move or see through.
     pub fn disguise(&self, value: Value, constraints: &str) -> Value {
-        self.empty_assembly(value.ty(), constraints, &[value])
+        self.assembly(value.ty(), "", constraints, &[value])
     }
 
     /// Keeps the optimiser from moving accesses to memory across this place.
     pub fn compiler_barrier(&self) {
-        self.empty_assembly(self.context.void(), "~{memory}", &[]);
+        self.assembly(self.context.void(), "", "~{memory}", &[]);
     }
 
-    fn empty_assembly(&self, result: Type, constraints: &str, inputs: &[Value]) -> Value {
+    /// Calls inline assembly that has side effects.
+    pub fn assembly(&self, result: Type, text: &str, constraints: &str, inputs: &[Value]) -> Value {
         let types = Vec::from_iter(inputs.iter().map(|input| input.ty()));
         let (ty, none) = (Type::function(result, &types).0, c"".as_ptr());
         let (start, len) = (constraints.as_ptr().cast(), constraints.len());
         let dialect = LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-        let assembly = llvm!(LLVMGetInlineAsm(ty, none, 0, start, len, 1, 0, dialect, 0));
+        let assembly = llvm!(LLVMGetInlineAsm(
+            ty,
+            text.as_ptr().cast(),
+            text.len(),
+            start,
+            len,
+            1,
+            0,
+            dialect,
+            0
+        ));
         let mut inputs = Vec::from_iter(inputs.iter().map(|input| input.0));
         let (start, len) = (inputs.as_mut_ptr(), inputs.len() as u32);
         Value(llvm!(LLVMBuildCall2(

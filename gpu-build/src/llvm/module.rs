@@ -75,7 +75,11 @@ impl Context {
 
     /// The generic pointer type.
     pub fn pointer(&self) -> Type {
-        Type(llvm!(LLVMPointerTypeInContext(self.raw, 0)))
+        self.pointer_in(0)
+    }
+
+    pub fn pointer_in(&self, address_space: u32) -> Type {
+        Type(llvm!(LLVMPointerTypeInContext(self.raw, address_space)))
     }
 }
 

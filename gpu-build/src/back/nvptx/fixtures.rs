@@ -1,7 +1,7 @@
 //! Runs `fixtures/back/nvptx/`.
 
 use super::memory::Memory;
-use super::{allocas, lane_masks, limits, ordering, pointer_masks};
+use super::{allocas, lane_masks, limits, matrix_spaces, ordering, pointer_masks};
 use crate::model::spec::Language;
 use crate::passes::harness::{Case, Folder, NVPTX};
 
@@ -15,6 +15,9 @@ const FOLDER: Folder = Folder {
         }),
         ("lane_masks", |it| {
             lane_masks::follow_control_flow(it.module).unwrap()
+        }),
+        ("matrix_spaces", |it| {
+            matrix_spaces::name(it.module, &it.interface.kernels)
         }),
         ("memory", shared_bytes),
         ("ordering", |it| {

@@ -8,6 +8,7 @@ mod fixtures;
 mod flags;
 mod lane_masks;
 mod limits;
+mod matrix_spaces;
 mod memory;
 mod narrowing;
 mod ordering;
@@ -165,9 +166,10 @@ impl GpuStages for Nvptx {
         &self,
         job: Job<'_>,
         module: &Module<'_>,
-        _: &mut Findings,
+        findings: &mut Findings,
     ) -> Result<(), Failure> {
         pointer_masks::expand(module);
+        matrix_spaces::name(module, &findings.interface.kernels);
         wide_copies::widen(module);
         load_batching::loops(module);
         register_pressure::relieve(module, "r");
