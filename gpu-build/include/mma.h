@@ -1,13 +1,13 @@
-// Including this is harmless. Using it is one error.
+// `nvcuda::wmma`: products of small matrices that a warp holds together. docs/wmma.md describes it.
+//
+// Each operation is one `wmma` instruction of PTX. NVIDIA's tensor cores run it, and for the other
+// targets the build translates it like any inline PTX, by gpu/detail/ptx/wmma.h.
 #pragma once
 
+#include "cuda_bf16.h"
 #include "cuda_fp16.h"
 
-namespace nvcuda {}
+#include "gpu/detail/wmma/fragment.h"
+#include "gpu/detail/wmma/operations.h"
 
-// CUTLASS includes this header and names WMMA's types, even for kernels that never use them.
-#ifdef CUTLASS_ARCH_WMMA_ENABLED
-#include "gpu/detail/wmma_names.h"
-#else
-#define wmma __GPU_REFUSE("WMMA") wmma
-#endif
+#define __CUDA_MMA_H__

@@ -85,9 +85,10 @@ pub fn chosen(choice: &str) -> Vec<Probe> {
 fn all() -> Vec<Probe> {
     let mut probes = Vec::new();
     let forms = PtxForm::all().into_iter();
-    // The others give no value to compare, and `tests/answers` tries them.
+    // The others give no value to compare, and `tests/answers` tries them. The conformance suite has
+    // `wmma`, whose operands are whole matrices in memory.
     let gives_value = |form: &PtxForm| {
-        !matches!(form.family, "control" | "barrier")
+        !matches!(form.family, "control" | "barrier" | "wmma")
             && !form
                 .modifiers
                 .iter()

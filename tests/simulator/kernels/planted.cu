@@ -23,7 +23,8 @@ __device__ inline int global_index() { return blockIdx.x * blockDim.x + threadId
 #include "planted/unwritten.cuh"
 #include "planted/waits.cuh"
 
-// benches/sanitizer builds the files above with nvcc. This one needs clang.
+// benches/sanitizer builds the files above with nvcc. It leaves these out, and `parts.cuh` needs clang.
 #ifdef __GPU_BUILD__
+#include "planted/matrices.cuh"
 #include "planted/parts.cuh"
 #endif

@@ -63,10 +63,6 @@ fn only_kernels_that_print_or_assert_get_the_channel() {
 fn each_unsupported_feature_gets_one_message() {
     let cases = [
         (
-            "#include <mma.h>\nusing namespace nvcuda;\n__global__ void k() { wmma::fragment<wmma::accumulator, 16, 16, 16, float> f; wmma::fill_fragment(f, 0); }",
-            "WMMA is not supported",
-        ),
-        (
             "#include <cub/cub.cuh>\n\n__global__ void k() { __shared__ cub::BlockScan<int, 32>::TempStorage t; }",
             "CUB is not supported",
         ),

@@ -4,28 +4,20 @@ use crate::BuildScript;
 use build_tests::Project;
 
 #[test]
-fn their_device_code_builds_and_only_wmma_costs_a_kernel() {
+fn their_device_code_builds() {
     let project = Project::single(
         "",
-        "#define CUTLASS_ARCH_WMMA_ENABLED\n\
-         #include <mma.h>\n#include <cudaTypedefs.h>\n#include <cuda_device_runtime_api.h>\n\
+        "#include <mma.h>\n#include <cudaTypedefs.h>\n#include <cuda_device_runtime_api.h>\n\
          __global__ void heap(void** p) { std::free(*p); *p = std::malloc(8); if (!*p) std::abort(); }\n\
          __global__ void chained(int* x) {\n\
            cudaGridDependencySynchronize();\n\
            *x = __isClusterShared(x) + __isGridConstant(x) + CU_TENSOR_MAP_SWIZZLE_128B;\n\
            cudaTriggerProgrammaticLaunchCompletion();\n\
-         }\n\
-         __global__ void tiles() {\n\
-           nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sums;\n\
-           nvcuda::wmma::fill_fragment(sums, 0.0f);\n\
          }\n",
     );
     project.edit("gpu.toml", "sm_75", "sm_90");
     let build = project.build().ok();
-    assert_eq!(
-        build.warnings(),
-        "some targets leave out `tiles`, because it reaches WMMA's `fill_fragment` at kernels/a.cu:13"
-    );
+    assert_eq!(build.warnings(), "");
     let ptx = build.ptx("a");
     for part in [
         "malloc",

@@ -134,6 +134,16 @@ planted! {
         struct_that_is_not_packed: "misaligned write", "multiple of 4";
         wide_writes_that_differ_at_the_top: "data race in global memory", "thread (1, 0, 0)";
     }
+    matrices {
+        fragment_at_a_misaligned_address: "misaligned read", "index 2 of `in`", "multiple of 16";
+        fragment_with_a_misaligned_stride: "misaligned write", "index 9 of `out`", "multiple of 16";
+        fragment_whose_last_row_is_outside: "out-of-bounds read", "index 200 of `in`";
+        fragments_of_two_warps_overlap: "data race in shared memory", "shared `tile`";
+        product_after_lanes_have_returned: "not all lanes of the warp reach", "block (3, 0, 0)",
+            "thread (8, 0, 0) has returned";
+        mma_that_half_a_warp_skips: "not all lanes of the warp reach", "thread (16, 0, 0)";
+        load_in_each_branch: "not all lanes of the warp reach", "thread (1, 0, 0)";
+    }
     races {
         shared_read_after_write: "data race in shared memory", "of shared `tile`", "written at",
             "read at";

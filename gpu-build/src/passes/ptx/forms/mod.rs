@@ -21,14 +21,20 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let (mut rows, mut sets) = (Vec::new(), Sets::new());
     for (family, text) in families!(
         "sets", "integer", "logic", "compare", "float", "convert", "float8", "memory", "copy",
-        "warp", "matrix", "control", "barrier"
+        "warp", "matrix", "wmma", "control", "barrier"
     ) {
         for line in text.lines() {
             let (pattern, rest) = line.split_once(' ').unwrap_or((line, ""));
             match pattern.chars().next() {
                 None | Some('#') => {}
                 Some('@') => _ = sets.insert(pattern, row::choices(rest.trim(), &sets)),
-                Some(_) => rows.push(Row::new(family, pattern, rest, &sets)),
+                Some(_) => {
+                    let whole = rest.trim_end_matches('?');
+                    rows.push(Row::new(family, pattern, whole, &sets));
+                    if let Some((shorter, _)) = whole.rsplit_once(',').filter(|_| whole != rest) {
+                        rows.push(Row::new(family, pattern, shorter, &sets));
+                    }
+                }
             }
         }
     }

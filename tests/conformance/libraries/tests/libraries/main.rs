@@ -9,11 +9,15 @@ mod harness;
 
 #[cfg(feature = "curand")]
 mod curand;
+#[cfg(feature = "wmma")]
+mod wmma;
 
 fn main() -> std::process::ExitCode {
     let files = [
         #[cfg(feature = "curand")]
         curand::CASES,
+        #[cfg(feature = "wmma")]
+        wmma::CASES,
     ];
     harness::run(conformance_libraries::kernels::MODULES, &files)
 }

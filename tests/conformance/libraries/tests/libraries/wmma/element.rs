@@ -1,0 +1,116 @@
+//! The types of a matrix's elements, and matrices of them in memory.
+
+use fastrand::Rng;
+use half::{bf16, f16};
+
+/// A type by its name in PTX.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Element(pub &'static str);
+
+impl Element {
+    pub fn bits(self) -> usize {
+        let digits = self.0.trim_start_matches(char::is_alphabetic);
+        digits.parse().unwrap()
+    }
+
+    pub fn is_integer(self) -> bool {
+        !self.0.contains('f')
+    }
+
+    /// Rounds a float to the nearest, and keeps the low bits of an integer.
+    pub fn encode(self, x: f64) -> u64 {
+        match self.0 {
+            "f16" => f16::from_f64(x).to_bits().into(),
+            "bf16" => bf16::from_f64(x).to_bits().into(),
+            "f32" | "tf32" => (x as f32).to_bits().into(),
+            "f64" => x.to_bits(),
+            _ => x as i64 as u64 & u64::MAX >> (64 - self.bits()),
+        }
+    }
+
+    pub fn decode(self, bits: u64) -> f64 {
+        let unused = 64 - self.bits();
+        match self.0 {
+            "f16" => f16::from_bits(bits as u16).into(),
+            "bf16" => bf16::from_bits(bits as u16).into(),
+            "f32" => f32::from_bits(bits as u32).into(),
+            "tf32" => f32::from_bits(bits as u32 & !0x1fff).into(),
+            "f64" => f64::from_bits(bits),
+            "s4" | "s8" | "s32" => ((bits << unused) as i64 >> unused) as f64,
+            _ => bits as f64,
+        }
+    }
+
+    /// The bits of a factor. Floats are small integers, so that no order of summing rounds.
+    pub fn factor(self, rng: &mut Rng) -> u64 {
+        let small = self.encode(rng.i32(-7..=7).into());
+        match self.0 {
+            "tf32" if small != 0 => small | rng.u64(..0x2000),
+            _ if self.is_integer() => rng.u64(..1 << self.bits()),
+            _ => small,
+        }
+    }
+
+    /// The bits of an addend. Integers are near their limits, and floats need rounding as halves.
+    pub fn addend(self, rng: &mut Rng) -> u64 {
+        self.encode(match self.0 {
+            "s32" if rng.bool() => (i32::MAX - rng.i32(0..400)).into(),
+            "s32" => (i32::MIN + rng.i32(0..400)).into(),
+            "f16" => rng.i32(-999..999).into(),
+            _ => f64::from(rng.i32(-99_999..99_999)) / 64.0,
+        })
+    }
+
+    /// Element `index` of those that are packed into the words, lowest bits first.
+    pub fn read(self, words: &[u32], index: usize) -> u64 {
+        let bit = |at: usize| u64::from(words[at / 32] >> (at % 32) & 1);
+        (0..self.bits())
+            .map(|i| bit(index * self.bits() + i) << i)
+            .sum()
+    }
+
+    pub fn write(self, words: &mut [u32], index: usize, bits: u64) {
+        for i in 0..self.bits() {
+            let at = index * self.bits() + i;
+            let others = words[at / 32] & !(1 << (at % 32));
+            words[at / 32] = others | (bits >> i & 1) as u32 * (1 << (at % 32));
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Matrix {
+    pub element: Element,
+    pub rows: usize,
+    pub columns: usize,
+    pub stride: usize,
+    pub is_by_columns: bool,
+}
+
+impl Matrix {
+    pub fn index(&self, row: usize, column: usize) -> usize {
+        match self.is_by_columns {
+            true => column * self.stride + row,
+            false => row * self.stride + column,
+        }
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (row, column)))
+    }
+
+    pub fn bits(&self, words: &[u32], row: usize, column: usize) -> u64 {
+        self.element.read(words, self.index(row, column))
+    }
+
+    pub fn value(&self, words: &[u32], row: usize, column: usize) -> f64 {
+        self.element.decode(self.bits(words, row, column))
+    }
+
+    /// Leaves the gaps between rows or columns as they are.
+    pub fn fill(&self, words: &mut [u32], mut bits: impl FnMut(usize, usize) -> u64) {
+        for (row, column) in self.places() {
+            (self.element).write(words, self.index(row, column), bits(row, column));
+        }
+    }
+}
