@@ -8,6 +8,7 @@ import crate_cases
 import generator_cases
 import idiom_cases
 import own_cases
+import tensor_cases
 import torch
 from case import Case
 from driver import Kernel
@@ -18,7 +19,7 @@ ROUNDS = 21
 LAUNCHES = 3
 # The modules whose cases have a file to themselves.
 CASES = {
-    "idioms": idiom_cases,
+    "idioms": idiom_cases, "tensor": tensor_cases,
     "generators": generator_cases,
 }
 

@@ -82,6 +82,16 @@ MODULES = (
         "philox_uniform4",
         "philox_normal4",
     ),
+    own(
+        "tensor",
+        "wmma_direct_f16",
+        "wmma_direct_tf32",
+        "wmma_direct_f64",
+        "wmma_staged_f16",
+        "wmma_staged_bf16",
+        "wmma_staged_s8",
+        "wmma_skinny",
+    ),
     candle(
         "quantized",
         "mul_mat_vec_q4_K_q8_1_cuda1",
