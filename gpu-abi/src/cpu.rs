@@ -178,13 +178,15 @@ numbered! {
         Lockstep = 13,
         /// The same, at the end of a trip of a loop that may be polling.
         Retry = 14,
+        /// For the whole grid.
+        GridBarrier = 15,
     }
 }
 
 impl Wait {
     /// Whether it involves the whole block.
     pub fn is_barrier(self) -> bool {
-        matches!(self, Self::Barrier | Self::BarrierCount)
+        matches!(self, Self::Barrier | Self::BarrierCount | Self::GridBarrier)
     }
 
     /// Whether it involves all the lanes that took the same path, however long they take.

@@ -71,4 +71,31 @@ pub struct Resources {
     pub registers: Option<u32>,
     /// Bytes per thread spilled from registers, where known.
     pub spill_bytes: Option<u32>,
+    /// Whether it reaches a grid-wide barrier, so that all its blocks must run at once.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_cooperative: bool,
+    /// Whether it waits for the launch before it by itself, and so may start early.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_previous: bool,
+    /// What `__cluster_dims__` says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<Cluster>,
+}
+
+/// The clusters that a kernel's blocks must form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cluster {
+    /// So many blocks along each axis.
+    Fixed([u8; 3]),
+    /// Each launch must give a size.
+    AtLaunch,
+}
+
+impl Resources {
+    /// The [`FEATURES`](crate::FEATURES) without which the kernel would be launched wrongly.
+    pub fn features(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let cooperative = self.is_cooperative.then_some("cooperative-launch");
+        (cooperative.into_iter()).chain(self.cluster.map(|_| "cluster-launch"))
+    }
 }

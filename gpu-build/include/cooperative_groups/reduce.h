@@ -22,6 +22,29 @@ __GPU_INLINE auto higher_first(Operation& operation) {
   return [&](T lower, T higher) __GPU_LAMBDA -> T { return operation(higher, lower); };
 }
 
+// The atomic operation that one of the library's own function objects stands for.
+template <class Operation, Atomic Op, class = int>
+constexpr bool stands_for = false;
+template <class Operation, Atomic Op>
+constexpr bool stands_for<Operation, Op, enable_if<Operation::__operation == Op>> = true;
+
+// Returns what a `cuda::atomic` held. `{}` is the relaxed order, whose header may not be included.
+template <class Target, class T, class Operation>
+__GPU_INLINE T fetch_and_apply(Target& target, T value, Operation operation) {
+  if constexpr (stands_for<Operation, Atomic::add> && __is_arithmetic(T)) {
+    return target.fetch_add(value, {});
+  } else if constexpr (stands_for<Operation, Atomic::min> && __is_integral(T)) {
+    return target.fetch_min(value, {});
+  } else if constexpr (stands_for<Operation, Atomic::max> && __is_integral(T)) {
+    return target.fetch_max(value, {});
+  } else {
+    auto old = target.load({});
+    while (!target.compare_exchange_weak(old, operation(old, value), {}, {})) {
+    }
+    return old;
+  }
+}
+
 }  // namespace __gpu
 
 namespace cooperative_groups {
@@ -43,7 +66,16 @@ __GPU_OPERATION(bit_xor, bit_xor, a ^ b)
 
 template <unsigned int Size, class T, class Operation>
 __GPU_INLINE T reduce(const thread_block_tile<Size>& tile, T value, Operation operation) {
-  return __gpu::reduce_by_halving<Size>(tile.__lanes(), value, operation);
+  if constexpr (Size <= __gpu::widest_warp_tile) {
+    return __gpu::reduce_by_halving<Size>(tile.__lanes(), value, operation);
+  } else {
+    const __gpu::u32 rank = tile.thread_rank();
+    const T of_warp = reduce(thread_block_tile<32>(0, 1), value, operation);
+    const auto* totals = tile.__share(of_warp, rank % 32 == 0, rank / 32);
+    const T total = __gpu::bit_cast<T>(totals[rank % (Size / 32)]);
+    const T of_tile = __gpu::reduce_by_halving<Size / 32>(tile.__lanes(), total, operation);
+    return __gpu::shuffle<__gpu::Shuffle::index>(tile.__lanes(), of_tile, 0, 32);
+  }
 }
 
 template <class T, class Operation>
@@ -62,6 +94,26 @@ __GPU_INLINE T reduce(const thread_block_tile<32>& tile, T value, Operation<T>) 
   return __gpu::reduce_lanes<Op>(tile.__lanes(), value);
 }
 #endif
+
+/// Combines the group's total with a `cuda::atomic` or a `cuda::atomic_ref`, in relaxed order.
+template <class Group, class Target, class T, class Operation>
+__GPU_INLINE void reduce_update_async(const Group& group, Target&& target, T value,
+                                      Operation operation) {
+  const T total = cooperative_groups::reduce(group, value, operation);
+  if (group.thread_rank() == 0) __gpu::fetch_and_apply(target, total, operation);
+}
+
+/// Stores the group's total in such an object, or through a pointer.
+template <class Group, class Target, class T, class Operation>
+__GPU_INLINE void reduce_store_async(const Group& group, Target&& target, T value,
+                                     Operation operation) {
+  const T total = cooperative_groups::reduce(group, value, operation);
+  if (group.thread_rank() != 0) return;
+  if constexpr (__is_pointer(__decay(Target)))
+    *target = total;
+  else
+    target.store(total, {});
+}
 
 }  // namespace cooperative_groups
 

@@ -1,7 +1,7 @@
 //! What the stages learn about a unit on the way.
 
 use super::interface::Interface;
-use gpu_descriptor::{Kernel, Location};
+use gpu_descriptor::{Cluster, Kernel, Location};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// What is known of a module beside its IR. Each stage adds to it.
@@ -15,6 +15,10 @@ pub(crate) struct Findings {
     pub assembly_lines: HashMap<String, Location>,
     /// The kernels that got the channel as an argument, by symbol.
     pub printing: BTreeSet<String>,
+    /// The kernels that may wait for their whole grid, by symbol.
+    pub cooperative: BTreeSet<String>,
+    /// What `__cluster_dims__` says, by kernel symbol.
+    pub clusters: HashMap<String, Cluster>,
     pub warnings: Vec<String>,
     pub depfile: String,
 }

@@ -9,9 +9,9 @@ use crate::front::reflect;
 use crate::model::findings::Findings;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::{
-    acquiring_loads, attributes, call_graph, contraction, dynamic_shared, empty_assembly,
-    index_variables, internalize, narrow_casts, primitives, printing, prune, references, restrict,
-    routines, shared_tables, struct_arguments, variadic, watchdog,
+    acquiring_loads, attributes, call_graph, contraction, cooperative, dynamic_shared,
+    empty_assembly, index_variables, internalize, narrow_casts, primitives, printing, prune,
+    references, restrict, routines, shared_tables, struct_arguments, variadic, watchdog,
 };
 use crate::passes::ptx::{thread_variables, translate};
 use crate::passes::tune::optimiser;
@@ -98,6 +98,7 @@ pub(super) fn run<'a>(
     findings.omissions = prune::remove_kernels(&module, &findings.interface, target);
     findings.omissions.0.extend(refused.0);
     prune::require_definitions(&module, unit.module, &findings.interface.kernels, target)?;
+    findings.cooperative = cooperative::find(&module, &findings.interface.kernels);
     thread_variables::place(&module, &findings.interface.kernels);
     shared_tables::make_local(&module)?;
     backend.inspect(&module, &mut findings)?;
@@ -150,10 +151,10 @@ pub(super) fn run<'a>(
     gpu.after_optimiser(job, &module, &mut findings)?;
     acquiring_loads::pin(&module);
     module.verify().map_err(Failure::internal)?;
-    let bitcode = module.to_bitcode();
+    let (bitcode, is_asked) = (module.to_bitcode(), watchdog::is_asked(&module));
     drop(module);
-    let bitcode =
-        watchdog::add(context, bitcode, &numbered, gpu.watchdog()).map_err(Failure::internal)?;
+    let bitcode = watchdog::add(context, bitcode, &numbered, is_asked, gpu.watchdog())
+        .map_err(Failure::internal)?;
     sharing.offer(&bitcode, &findings);
 
     generate(Ir::Bitcode(bitcode), findings)

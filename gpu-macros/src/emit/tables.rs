@@ -5,7 +5,9 @@ use super::{code, number};
 use crate::layout;
 use crate::load::Loaded;
 use crate::unify::payload;
-use gpu_descriptor::{Blob, Code, Entry, Image, Kernel, Module, Param, Type, naming};
+use gpu_descriptor::{
+    Blob, Cluster, Code, Entry, Image, Kernel, Module, Param, Resources, Type, naming,
+};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
@@ -146,16 +148,28 @@ fn packed(entries: &[Entry]) -> (Literal, Vec<&str>) {
             resources.max_block_threads.unwrap_or(u32::MAX),
             resources.registers.unwrap_or(u32::MAX),
             resources.spill_bytes.unwrap_or(u32::MAX),
+            launch_needs(resources),
         ],
         Entry::Absent { reason } => {
             if absences.last() != Some(&reason.as_str()) {
                 absences.push(reason.as_str());
             }
-            [1 + absences.len() as u32, 0, 0, 0, 0]
+            [1 + absences.len() as u32, 0, 0, 0, 0, 0]
         }
     });
     let bytes: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
     (Literal::byte_string(&bytes), absences)
+}
+
+fn launch_needs(resources: &Resources) -> u32 {
+    let flags = u8::from(resources.is_cooperative)
+        | u8::from(resources.awaits_previous) << 1
+        | u8::from(resources.cluster.is_some()) << 2;
+    let [x, y, z] = match resources.cluster {
+        Some(Cluster::Fixed(blocks)) => blocks,
+        Some(Cluster::AtLaunch) | None => [0; 3],
+    };
+    u32::from_le_bytes([flags, x, y, z])
 }
 
 fn option(value: Option<impl ToTokens>) -> TokenStream {

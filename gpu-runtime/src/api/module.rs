@@ -2,7 +2,9 @@
 
 use crate::api::device::Device;
 use crate::engine::loader::Loader;
+use crate::engine::residency;
 use crate::model::error::{Error, ErrorKind, Result};
+use crate::model::launch::Launch;
 use crate::model::table::{Code, KernelTable, ModuleTable, Resources};
 use std::hash::{Hash, Hasher};
 use std::{fmt, ptr};
@@ -128,6 +130,25 @@ impl Kernel {
     pub fn max_block_threads(&self, device: &Device) -> Result<u32> {
         let function = self.module.loader.on(device.state)?.function(self.index)?;
         Ok(function.limits.block_threads)
+    }
+
+    /// The most blocks of it that this device can run at once, with the block size, the shared memory
+    /// and the clusters of `launch`, whose grid is ignored. Loads the module.
+    ///
+    /// A kernel that calls `grid.sync()` cannot be launched with more.
+    pub fn max_resident_blocks(&self, device: &Device, launch: Launch) -> Result<u32> {
+        let device = device.state;
+        let _presence = device.enter()?;
+        let function = self.module.loader.on(device)?.function(self.index)?;
+        (launch.smallest_shape(&function.limits))
+            .and_then(|shape| residency::most_blocks(device, function, &shape))
+            .map_err(|error| {
+                let name = self.name();
+                device.explain(
+                    error,
+                    format_args!("counting the resident blocks of `{name}`"),
+                )
+            })
     }
 }
 

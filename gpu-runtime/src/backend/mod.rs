@@ -15,6 +15,7 @@ use crate::backend::cpu::sim::Simulator;
 use crate::model::error::{Error, Result};
 use crate::model::kind::DeviceKind;
 use crate::model::launch::{Limits, Shape};
+use crate::model::mode::Mode;
 use crate::model::table::{Code, KernelTable, ParamTable, Resources};
 use crate::model::ticks::Tick;
 use crate::os::thread_id::ThreadId;
@@ -22,6 +23,7 @@ use std::any::Any;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::time::Duration;
 
 pub(crate) type Found = (Info, &'static dyn Backend);
@@ -37,6 +39,7 @@ pub(crate) struct Info {
     pub multiprocessors: u32,
     pub shared_bytes: u32,
     pub axis_threads: u64,
+    pub has_clusters: bool,
     pub total_memory: usize,
     /// How much memory of dropped buffers the pool may keep.
     pub pooled_bytes: usize,
@@ -71,6 +74,14 @@ pub(crate) trait Backend: Any + Send + Sync {
 
     /// An image that the driver refuses is an error of kind `NoImage`.
     fn load(&'static self, code: Code) -> Result<Box<dyn Program>>;
+
+    /// How many blocks of this shape it can run at once.
+    fn resident_blocks(&'static self, function: &Function, shape: &Shape) -> Result<u32>;
+
+    /// Whether [`Stream::capture`] takes such a launch.
+    fn can_capture(&'static self, _mode: Mode) -> bool {
+        true
+    }
 
     fn simulator(&'static self) -> Option<&'static Simulator> {
         None
@@ -112,6 +123,8 @@ pub(crate) struct Function {
     pub entry: Entry,
     pub limits: Limits,
     pub uses_channel: bool,
+    /// The last answer of [`Backend::resident_blocks`], and the shape that it was for.
+    pub resident: Mutex<Option<(Shape, u32)>>,
 }
 
 /// One checked launch.

@@ -4,10 +4,10 @@ use crate::backend::{Call, Pointer};
 use crate::engine::argument::{Arg, PerArgument};
 use crate::engine::destination::Destination;
 use crate::engine::device::DeviceState;
-use crate::engine::failure;
 use crate::engine::loader::Loader;
 use crate::engine::order::Use;
 use crate::engine::stream::StreamHandle;
+use crate::engine::{failure, residency};
 use crate::model::error::{Error, Result};
 use crate::model::launch::Launch;
 use crate::model::table::{KernelTable, ParamKind};
@@ -29,6 +29,9 @@ pub(crate) unsafe fn launch(
     let loaded = module.on(device)?;
     let function = loaded.function(index)?;
     let shape = launch.shape(&function.limits)?;
+    if shape.mode.runs_blocks_together() {
+        residency::check(device, function, &shape)?;
+    }
     let table = function.table;
 
     // Three lists and not one struct, which the compiler would copy, spare room and all.

@@ -143,10 +143,17 @@ impl GraphBuilder {
 
     pub(crate) fn finish(self) -> Result<RecordedGraph> {
         let recording = std::mem::take(&mut *lock(&self.recording));
-        let compiled = self.device.with_side_stream(|stream| {
-            // SAFETY: a capture runs nothing.
-            stream.capture(&|| unsafe { recording.issue(stream, 1) })
-        })?;
+        let can_capture = recording.steps.iter().all(|step| match step {
+            Step::Launch { shape, .. } => self.device.backend.can_capture(shape.mode),
+            Step::Fill { .. } | Step::Copy { .. } => true,
+        });
+        let compiled = match can_capture {
+            true => self.device.with_side_stream(|stream| {
+                // SAFETY: a capture runs nothing.
+                stream.capture(&|| unsafe { recording.issue(stream, 1) })
+            })?,
+            false => None,
+        };
         let uses = recording.slots.iter();
         Ok(RecordedGraph {
             device: self.device,

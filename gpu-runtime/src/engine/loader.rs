@@ -6,6 +6,7 @@ use crate::engine::order::Slot;
 use crate::engine::{image, output};
 use crate::model::error::{Error, ErrorKind, Result};
 use crate::model::launch::Limits;
+use crate::model::mode::Needs;
 use crate::model::table::{Code, ImageTable, ModuleTable};
 use crate::os::presence::Presence;
 use crate::os::sync::lock;
@@ -156,7 +157,14 @@ impl Loaded {
                 wave_size: info.wave_size,
                 dynamic_shared_bytes: found.dynamic_shared_bytes,
                 axis_threads: info.axis_threads,
+                has_clusters: info.has_clusters,
+                needs: Needs {
+                    // A channel tells failures apart by the order of their launches.
+                    awaits_previous: resources.needs.awaits_previous && !resources.uses_channel,
+                    ..resources.needs
+                },
             },
+            resident: Mutex::default(),
             uses_channel: resources.uses_channel,
         }))
     }

@@ -19,5 +19,6 @@ pub(crate) mod order;
 pub(crate) mod output;
 pub(crate) mod pool;
 pub(crate) mod region;
+pub(crate) mod residency;
 pub(crate) mod stream;
 pub(crate) mod transfer;

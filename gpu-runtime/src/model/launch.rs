@@ -1,6 +1,7 @@
 //! The shape of a launch, and the limits on it.
 
 use crate::model::error::{Error, ErrorKind, Result};
+use crate::model::mode::{Mode, Needs, Wishes};
 
 /// The size of a grid or a block: a `u32`, or a tuple of two or three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,7 @@ impl From<(u32, u32, u32)> for Dimensions {
 pub struct Launch {
     threads: Threads,
     shared_bytes: usize,
+    wishes: Wishes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,8 @@ pub(crate) struct Limits {
     pub dynamic_shared_bytes: u32,
     /// AMD counts the threads along each axis in 32 bits.
     pub axis_threads: u64,
+    pub has_clusters: bool,
+    pub needs: Needs,
 }
 
 /// A launch that is within the limits and not empty.
@@ -63,12 +67,24 @@ pub(crate) struct Shape {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub shared_bytes: u32,
+    pub mode: Mode,
 }
 
 // The same on every device, so that what runs on one runs on all.
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const PREFERRED_BLOCK: u32 = 256;
+const AXES: [char; 3] = ['x', 'y', 'z'];
+
+impl Shape {
+    pub fn blocks(&self) -> u64 {
+        self.grid.map(u64::from).iter().product()
+    }
+
+    pub fn block_threads(&self) -> u32 {
+        self.block.iter().product()
+    }
+}
 
 impl Launch {
     /// `grid` blocks of `block` threads each.
@@ -79,6 +95,7 @@ impl Launch {
                 block: block.into().0,
             },
             shared_bytes: 0,
+            wishes: Wishes::NONE,
         }
     }
 
@@ -88,6 +105,7 @@ impl Launch {
         Self {
             threads: Threads::AtLeast(len),
             shared_bytes: 0,
+            wishes: Wishes::NONE,
         }
     }
 
@@ -97,6 +115,24 @@ impl Launch {
             shared_bytes: bytes.try_into().unwrap_or(usize::MAX),
             ..self
         }
+    }
+
+    /// Groups the blocks into clusters of this size, which must divide the grid. Clusters of several
+    /// blocks need NVIDIA's sm_90 or later. A kernel with sizes in `__cluster_dims__` needs no call.
+    pub fn cluster(mut self, blocks: impl Into<Dimensions>) -> Self {
+        self.wishes.cluster = Some(blocks.into().0);
+        self
+    }
+
+    /// Lets the kernel start while the launch before it on the stream still runs, which NVIDIA calls
+    /// a programmatic dependent launch. Until a thread has called `cudaGridDependencySynchronize()`,
+    /// it must write no buffer, and read none that unfinished launches write.
+    ///
+    /// It has no effect before sm_90, or if the kernel never makes that call, prints, asserts,
+    /// indexes a span or waits for the grid.
+    pub fn overlap_previous(mut self) -> Self {
+        self.wishes.overlaps = true;
+        self
     }
 
     #[inline]
@@ -109,10 +145,14 @@ impl Launch {
 
     #[inline]
     pub(crate) fn shape(&self, limits: &Limits) -> Result<Shape> {
-        let (grid, block) = match self.threads {
+        let mode = Mode::new(limits.needs, self.wishes, limits.has_clusters)?;
+        let (mut grid, block) = match self.threads {
             Threads::Exactly { grid, block } => (grid, block),
             Threads::AtLeast(len) => cover(len, limits)?,
         };
+        if mode.cluster.is_some() {
+            grid = self.in_whole_clusters(grid, mode.cluster_sizes())?;
+        }
         for axis in 0..3 {
             check_axis(axis, grid[axis], block[axis], limits)?;
         }
@@ -135,13 +175,43 @@ impl Launch {
             grid,
             block,
             shared_bytes: self.shared_bytes as u32,
+            mode,
         })
+    }
+
+    #[cold]
+    fn in_whole_clusters(&self, mut grid: [u32; 3], cluster: [u32; 3]) -> Result<[u32; 3]> {
+        if let Threads::AtLeast(_) = self.threads {
+            grid[0] = grid[0].next_multiple_of(cluster[0]);
+        }
+        match (0..3).find(|&axis| !grid[axis].is_multiple_of(cluster[axis])) {
+            Some(axis) => Err(beyond(format_args!(
+                "the grid is {} blocks along {}, which is no multiple of a cluster's {}",
+                grid[axis], AXES[axis], cluster[axis]
+            ))),
+            None => Ok(grid),
+        }
+    }
+
+    /// The shape of a launch like this one with as few blocks as it can have.
+    pub(crate) fn smallest_shape(mut self, limits: &Limits) -> Result<Shape> {
+        let mode = Mode::new(limits.needs, self.wishes, limits.has_clusters)?;
+        let block = match self.threads {
+            Threads::Exactly { block, .. } => block,
+            Threads::AtLeast(_) => cover(1, limits)?.1,
+        };
+        if block.contains(&0) {
+            return Err(beyond(format_args!("a block has no threads")));
+        }
+        let grid = mode.cluster_sizes();
+        self.threads = Threads::Exactly { grid, block };
+        self.shape(limits)
     }
 }
 
 #[inline]
 fn check_axis(axis: usize, blocks: u32, threads: u32, limits: &Limits) -> Result<()> {
-    let name = ['x', 'y', 'z'][axis];
+    let name = AXES[axis];
     if threads > MAX_BLOCK[axis] {
         return Err(beyond(format_args!(
             "a block is {threads} threads along {name}, and the limit is {}",
@@ -196,6 +266,8 @@ mod tests {
         wave_size: 32,
         dynamic_shared_bytes: 1000,
         axis_threads: u64::MAX,
+        has_clusters: false,
+        needs: Needs::unpack(0),
     };
 
     #[test]

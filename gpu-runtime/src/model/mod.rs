@@ -4,5 +4,6 @@ pub(crate) mod channel;
 pub(crate) mod error;
 pub(crate) mod kind;
 pub(crate) mod launch;
+pub(crate) mod mode;
 pub(crate) mod table;
 pub(crate) mod ticks;

@@ -1,6 +1,7 @@
 //! The static description of a module, which `include_kernels!` writes.
 
 use crate::model::error::{Error, ErrorKind, Result};
+use crate::model::mode::Needs;
 use std::any::TypeId;
 use std::borrow::Cow;
 
@@ -71,11 +72,13 @@ pub struct ImageTable {
     pub code: Code,
     /// Assembly text under `embed-assembly`.
     pub assembly: Option<Blob>,
-    /// Five little-endian `u32` for each kernel, packed so that rustc has little to do.
+    /// Six little-endian `u32` for each kernel, packed so that rustc has little to do.
     ///
     /// The first is 0 if the kernel is present, 1 if it also uses the channel, and `2 + n` if it is
     /// absent for the reason `absences[n]`. Then come its static shared bytes, its launch bound, its
-    /// registers and its spilled bytes, with `u32::MAX` for unknown.
+    /// registers and its spilled bytes, with `u32::MAX` for unknown. In the last, bit 0 says that it
+    /// is cooperative, bit 1 that it awaits the previous launch, and bit 2 that it has
+    /// `__cluster_dims__`, whose sizes are the upper three bytes.
     pub entries: &'static [u8],
     /// Each completes "the kernel is not in this image because …".
     pub absences: &'static [&'static str],
@@ -138,6 +141,7 @@ pub struct Resources {
     pub registers: Option<u32>,
     /// Bytes per thread spilled from registers, where the build knows them.
     pub spill_bytes: Option<u32>,
+    pub(crate) needs: Needs,
 }
 
 impl ModuleTable {
@@ -156,8 +160,8 @@ impl ImageTable {
         const UNLISTED: &str = "the image does not list it";
         let (words, _) = self.entries.as_chunks();
         let (entries, _) = words.as_chunks();
-        let entry: &[[u8; 4]; 5] = entries.get(kernel).ok_or(UNLISTED)?;
-        let [status, shared, bound, registers, spills] = entry.map(u32::from_le_bytes);
+        let entry: &[[u8; 4]; 6] = entries.get(kernel).ok_or(UNLISTED)?;
+        let [status, shared, bound, registers, spills, needs] = entry.map(u32::from_le_bytes);
         if let Some(reason) = status.checked_sub(2) {
             return Err(self.absences.get(reason as usize).unwrap_or(&UNLISTED));
         }
@@ -168,6 +172,7 @@ impl ImageTable {
             max_block_threads: known(bound),
             registers: known(registers),
             spill_bytes: known(spills),
+            needs: Needs::unpack(needs),
         })
     }
 }

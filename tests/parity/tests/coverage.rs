@@ -35,12 +35,22 @@ const UNCOMPARED: &[(&str, &str)] = &[
          surfCubemapLayeredwrite",
     ),
     (
+        "the libraries' conformance cases have them",
+        "__clusterDim __clusterDimIsSpecified __clusterGridDimInClusters __clusterIdx \
+         __clusterRelativeBlockIdx __clusterRelativeBlockRank __clusterSizeInBlocks \
+         __cluster_barrier_arrive __cluster_barrier_arrive_relaxed __cluster_barrier_wait \
+         __cluster_map_shared_rank __cluster_query_shared_rank __threadfence_cluster \
+         cluster_index cluster_rank dim_clusters num_clusters map_shared_rank query_shared_rank \
+         this_cluster reduce_store_async reduce_update_async exclusive_scan_update \
+         inclusive_scan_update",
+    ),
+    (
         "nvcc 13 lacks them",
         "__all __any __ballot __shfl __shfl_down __shfl_up __shfl_xor __int2double_rd \
          __int2double_ru __int2double_rz __uint2double_rd __uint2double_ru __uint2double_rz \
          cuCsqabs cuCsqabsf",
     ),
-    ("they are internal", "__lanes __ranks first_lane"),
+    ("they are internal", "__lanes __ranks"),
 ];
 
 /// The device functions that clang finds in the global namespace and in `cooperative_groups`.

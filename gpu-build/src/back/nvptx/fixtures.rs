@@ -1,7 +1,11 @@
 //! Runs `fixtures/back/nvptx/`.
 
 use super::memory::Memory;
+<<<<<<< HEAD
 use super::{allocas, lane_masks, limits, matrix_spaces, ordering, pointer_masks};
+=======
+use super::{allocas, dependent_launch, lane_masks, limits, ordering, pointer_masks};
+>>>>>>> 9036356 (Launch cooperatively, in clusters and ahead of turn)
 use crate::model::spec::Language;
 use crate::passes::harness::{Case, Folder, NVPTX};
 
@@ -10,6 +14,9 @@ const FOLDER: Folder = Folder {
     target: NVPTX,
     passes: &[
         ("allocas", |it| allocas::align_dynamic(it.module)),
+        ("dependent_launch", |it| {
+            _ = dependent_launch::remove(it.module)
+        }),
         ("fit_constants", |it| {
             limits::fit_constants(it.module, Language::Cuda)
         }),

@@ -3,6 +3,7 @@
 mod allocas;
 mod contraction;
 mod declarations;
+mod dependent_launch;
 #[cfg(test)]
 mod fixtures;
 mod flags;
@@ -99,6 +100,13 @@ impl Backend for Nvptx {
         let module = context.parse(&codegen.bitcode).map_err(Failure::internal)?;
         let (text, needs) = loop {
             let text = emit(&mut codegen, &mut version)?;
+            if arch.capability < dependent_launch::FIRST_CAPABILITY
+                && text.contains(dependent_launch::INSTRUCTION)
+                && dependent_launch::remove(&module)
+            {
+                codegen.bitcode = module.to_bitcode();
+                continue;
+            }
             let needs = Needs::of(&module, &text);
             let limits = Limits {
                 arch,
@@ -123,8 +131,11 @@ impl Backend for Nvptx {
 
         let mut codes = Vec::new();
         let mut resources = BTreeMap::new();
+        let awaiting = dependent_launch::awaiting(&module, &text);
         for (symbol, used) in needs.memory.kernels {
+            let function = module.function(&symbol);
             let kernel: &mut Resources = resources.entry(symbol).or_default();
+            kernel.awaits_previous = function.is_some_and(|it| awaiting.contains(it));
             kernel.static_shared_bytes = u32::try_from(used.shared_bytes).unwrap_or(u32::MAX);
         }
         if let Some(ptxas) = &tools.settings.toolchain.ptxas {

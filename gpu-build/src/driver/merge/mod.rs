@@ -80,7 +80,7 @@ pub(crate) fn describe(
     Error::check(errors)?;
     Ok(Descriptor {
         version: FORMAT_VERSION,
-        requires: BTreeSet::new(),
+        requires: features(&modules),
         modules,
         types,
         type_mappings,
@@ -88,6 +88,16 @@ pub(crate) fn describe(
         sim_library: None,
         exports: None,
     })
+}
+
+/// What a release must know to launch these kernels.
+fn features(modules: &[Module]) -> BTreeSet<String> {
+    let images = modules.iter().flat_map(|module| &module.images);
+    let present = (images.flat_map(|image| &image.entries)).filter_map(|entry| match entry {
+        Entry::Present(resources) => Some(resources.features()),
+        Entry::Absent { .. } => None,
+    });
+    present.flatten().map(String::from).collect()
 }
 
 fn images<'a>(unit: &'a Built, kernels: &'a [Kernel]) -> impl Iterator<Item = Image> + 'a {

@@ -9,6 +9,9 @@ use crate::model::findings::{Findings, Omissions};
 use crate::model::paths::ProjectPaths;
 use crate::model::target::Target;
 use crate::support::failure::Failure;
+use gpu_descriptor::Cluster;
+
+const MOST_CLUSTER_BLOCKS: u64 = 16;
 
 /// The first LLVM whose back end knows a cluster's shape.
 const LLVM_WITH_CLUSTERS: u32 = 20;
@@ -47,7 +50,6 @@ pub(crate) fn apply(
     let mut unlimited = kernels_without_bounds(module, findings);
     let warnings = &mut findings.warnings;
     refuse_ignored(warnings)?;
-    let number = |value| module.context.int(32).constant(value);
     let mut omissions = Omissions::default();
     for annotation in take_annotations(module, paths) {
         let (global, location) = (annotation.global, &annotation.location);
@@ -61,15 +63,14 @@ pub(crate) fn apply(
                 unlimited.retain(|kernel| *kernel != global);
             }
             ("gpu.cluster_dims", [1] | [1, 1] | [1, 1, 1]) => {}
-            ("gpu.cluster_dims", shape) => match missing_for_clusters(module, target, shape) {
-                Some(missing) => {
+            ("gpu.cluster_dims", shape) => match cluster_of(target, shape) {
+                Ok(cluster) => {
+                    declare_cluster(module, global, cluster);
+                    findings.clusters.insert(global.name(), cluster);
+                }
+                Err(missing) => {
                     let reason = format!("`__cluster_dims__` at {location} needs {missing}");
                     omissions.0.insert(global.name(), reason);
-                }
-                None => {
-                    for (axis, blocks) in ["x", "y", "z"].iter().zip([shape, &[1, 1]].concat()) {
-                        module.annotate(global, &format!("cluster_dim_{axis}"), number(blocks));
-                    }
                 }
             },
             ("gpu.cluster_bound", _) if global.is_function() => {
@@ -128,15 +129,30 @@ fn refuse_ignored(warnings: &[String]) -> Result<(), Failure> {
     }
 }
 
-fn missing_for_clusters(module: &Module<'_>, target: &Target, shape: &[u64]) -> Option<String> {
-    if !(1..=3).contains(&shape.len()) || shape.contains(&0) {
-        Some("one to three positive sizes, since a launch cannot give them".into())
+/// The error is what is missing.
+fn cluster_of(target: &Target, shape: &[u64]) -> Result<Cluster, &'static str> {
+    let blocks = shape.iter().copied().fold(1, u64::saturating_mul);
+    if shape.len() > 3 || !(1..=MOST_CLUSTER_BLOCKS).contains(&blocks) {
+        Err("at most three sizes, which make from 1 to 16 blocks")
     } else if target.cuda_arch().is_none_or(|arch| arch < 900) {
-        Some("sm_90 or later".into())
-    } else if module.context.llvm_version() < LLVM_WITH_CLUSTERS {
-        Some(format!("clang {LLVM_WITH_CLUSTERS} or later"))
+        Err("sm_90 or later")
+    } else if shape.is_empty() {
+        Ok(Cluster::AtLaunch)
     } else {
-        None
+        let size = |axis| shape.get(axis).map_or(1, |size| *size as u8);
+        Ok(Cluster::Fixed([0, 1, 2].map(size)))
+    }
+}
+
+/// The runtime gives the shape with each launch, so the code works without this too.
+fn declare_cluster(module: &Module<'_>, kernel: Value, cluster: Cluster) {
+    if let Cluster::Fixed(sizes) = cluster
+        && module.context.llvm_version() >= LLVM_WITH_CLUSTERS
+    {
+        for (axis, size) in ["x", "y", "z"].iter().zip(sizes) {
+            let size = module.context.int(32).constant(size.into());
+            module.annotate(kernel, &format!("cluster_dim_{axis}"), size);
+        }
     }
 }
 

@@ -16,6 +16,9 @@ const FOLDER: Folder = Folder {
         ("attributes", attributes),
         ("call_graph", candidates),
         ("contraction", |it| contraction::forbid(it.module)),
+        ("cooperative", |it| {
+            it.answer_all(cooperative::find(it.module, &it.interface.kernels))
+        }),
         ("direct_calls", direct_calls),
         ("dynamic_shared", |it| {
             dynamic_shared::join(it.module, &it.interface)
@@ -130,7 +133,8 @@ fn watchdog(case: &Case<'_>) {
         tick_shift: 20,
         marks_early: false,
     };
-    let watched = watchdog::add(context, bitcode, &numbered, style).unwrap();
+    let is_asked = watchdog::is_asked(case.module);
+    let watched = watchdog::add(context, bitcode, &numbered, is_asked, style).unwrap();
     case.end_with(&context.parse(&watched).unwrap());
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod attributes;
 pub(crate) mod call_graph;
 pub(crate) mod capabilities;
 pub(crate) mod contraction;
+pub(crate) mod cooperative;
 pub(crate) mod direct_calls;
 pub(crate) mod dynamic_shared;
 pub(crate) mod empty_assembly;

@@ -7,6 +7,13 @@ define void @__gpu_watchdog_mark(ptr %channel, i64 %launch) alwaysinline {
   ret void
 }
 
+define i1 @__gpu_watchdog_is_marked(ptr %channel, i64 %launch) alwaysinline {
+  %last_launch = getelementptr i8, ptr %channel, i64 OFFSET(last_launch)
+  %last = load volatile i64, ptr %last_launch, align 8
+  %is_own = icmp eq i64 %last, %launch
+  ret i1 %is_own
+}
+
 ; Returns the next state, which is 512 if the thread must end. The bits of a state above the count
 ; of trips are 0, or the odd number of milliseconds at which an earlier failure was first seen.
 define i32 @__gpu_watchdog_look(ptr %channel, i64 %launch, i32 %state, i64 %clock_shift) alwaysinline {

@@ -6,6 +6,9 @@
 //!
 //! A loop is left alone if it has no access or operation through which threads meet, or if it
 //! only counts. This follows the optimiser, which removes most checks and shows which loops count.
+//!
+//! A grid barrier has to tidy up before it ends, so it looks by itself, through two calls that
+//! become constants in a kernel that cannot fail.
 
 use crate::llvm::{Block, Cfg, Context, Linkage, Module, Opcode, Place, Predicate, Uses, Value};
 use gpu_abi::channel::{Beacon, Header};
@@ -15,6 +18,10 @@ use std::ops::Range;
 
 const LOOK: &str = "__gpu_watchdog_look";
 const MARK: &str = "__gpu_watchdog_mark";
+const IS_MARKED: &str = "__gpu_watchdog_is_marked";
+/// What a grid barrier calls in its loop, and after it.
+const HAS_FAILED: &str = "__gpu_has_failed";
+const END_IF_FAILED: &str = "__gpu_end_if_failed";
 /// The part of a thread's state that counts trips.
 const TRIPS: u64 = 255;
 /// The state of a thread that must end.
@@ -29,14 +36,21 @@ pub(crate) struct Style {
     pub marks_early: bool,
 }
 
+/// Whether the code has the calls of a grid barrier, which [`add`] must replace.
+pub(crate) fn is_asked(module: &Module<'_>) -> bool {
+    let mut markers = [HAS_FAILED, END_IF_FAILED].into_iter();
+    markers.any(|marker| module.function(marker).is_some())
+}
+
 /// `numbered` are the kernels whose last parameters are the channel and the launch's number.
 pub(crate) fn add(
     context: &Context,
     bitcode: Vec<u8>,
     numbered: &BTreeSet<String>,
+    is_asked: bool,
     style: Style,
 ) -> Result<Vec<u8>, String> {
-    if numbered.is_empty() {
+    if numbered.is_empty() && !is_asked {
         return Ok(bitcode);
     }
     let module = &context.parse(&bitcode)?;
@@ -48,22 +62,29 @@ pub(crate) fn add(
     let meetings = meetings(module);
     let with_loops = |kernel: Value| (kernel, waiting_loops(kernel, &meetings));
     let mut watched: Vec<_> = kernels.into_iter().map(with_loops).collect();
-    watched.retain(|(_, heads)| !heads.is_empty());
-    if watched.is_empty() {
+    let asking = Uses::reaching(module.calls_to(END_IF_FAILED));
+    watched.retain(|(kernel, heads)| !heads.is_empty() || asking.contains(*kernel));
+    if watched.is_empty() && !is_asked {
         return Ok(bitcode);
     }
     module.link(module.context.parse(routines().as_bytes())?)?;
-    let [look, mark] = [LOOK, MARK].map(|name| module.function(name).ok_or(name));
-    let (look, mark) = (look?, mark?);
-    look.set_linkage(Linkage::LLVMInternalLinkage);
-    mark.set_linkage(Linkage::LLVMInternalLinkage);
+    let [look, mark, is_marked] = [LOOK, MARK, IS_MARKED].map(|name| {
+        let routine = module.function(name).ok_or(name);
+        routine.inspect(|it| it.set_linkage(Linkage::LLVMInternalLinkage))
+    });
+    let (look, mark, is_marked) = (look?, mark?, is_marked?);
     for (kernel, heads) in watched {
         // First, since a call of `look` would pass for the report of a failure.
         if style.marks_early {
             mark_failures_early(module, kernel, mark);
         }
         watch(module, kernel, &heads, look, style.tick_shift);
+        answer_barriers(module, kernel, is_marked);
     }
+    for call in module.calls_to(HAS_FAILED) {
+        call.replace_with(call.ty().zero());
+    }
+    (module.calls_to(END_IF_FAILED).into_iter()).for_each(Value::erase);
     module.run_passes("always-inline,globaldce,function(mem2reg)")?;
     Ok(module.to_bitcode())
 }
@@ -95,7 +116,8 @@ fn inline_waits(module: &Module<'_>, kernels: &[Value]) -> Result<(), String> {
     let meetings = meetings(module);
     let mut helpers = module.definitions();
     helpers.retain(|it| !it.is_exported() && !waiting_loops(*it, &meetings).is_empty());
-    let waiting = Uses::reaching(helpers.iter().map(|it| it.entry_block().terminator()));
+    let loops = helpers.iter().map(|it| it.entry_block().terminator());
+    let waiting = Uses::reaching(loops.chain(module.calls_to(END_IF_FAILED)));
     let (mut inlined, mut callers) = (HashSet::new(), kernels.to_vec());
     while let Some(caller) = callers.pop() {
         for callee in caller.instructions().into_iter().filter_map(Value::callee) {
@@ -156,8 +178,11 @@ fn waiting_loops(function: Value, meetings: &Uses) -> Vec<Value> {
     let (dominators, failing) = (cfg.dominators(), failing_blocks(function, &cfg));
     let meets = |it: Value| is_meeting(it) || it.callee().is_some_and(|f| meetings.contains(f));
     let waits = |body: &&Range<usize>| {
-        let mut blocks = cfg.blocks[(*body).clone()].iter();
-        blocks.any(|block| block.instructions().into_iter().any(meets))
+        let contents = || (cfg.blocks[(*body).clone()].iter()).flat_map(|it| it.instructions());
+        let calls = |name| contents().any(|it| it.calls_function(name));
+        let is_grid_barrier = || calls(HAS_FAILED) && !calls(END_IF_FAILED);
+        contents().any(meets)
+            && !is_grid_barrier()
             && !only_counts(&cfg, body, &dominators, &failing)
     };
     let heads = cfg.loops.iter().filter(waits).map(|body| body.start);
@@ -257,6 +282,21 @@ fn watch(module: &Module<'_>, kernel: Value, heads: &[Value], look: Value, clock
         builder.store(new, state);
         let gives_up = builder.compare(Predicate::LLVMIntEQ, new, word.constant(GIVE_UP));
         builder.branch(gives_up, end, body);
+    }
+}
+
+fn answer_barriers(module: &Module<'_>, kernel: Value, is_marked: Value) {
+    let (context, hidden) = (module.context, hidden_params(kernel));
+    for call in kernel.instructions() {
+        if call.calls_function(HAS_FAILED) {
+            call.replace_with(context.builder().before(call).call(is_marked, &hidden));
+        } else if call.calls_function(END_IF_FAILED) {
+            let (head, end) = (open_before(module, call), Block::append(context, kernel));
+            context.builder().at_end(end).leave(kernel);
+            let builder = context.builder().at_end(head);
+            builder.branch(builder.call(is_marked, &hidden), end, call.block());
+            call.erase();
+        }
     }
 }
 

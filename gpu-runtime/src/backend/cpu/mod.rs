@@ -9,9 +9,10 @@ mod stream;
 
 pub(crate) use stream::Event;
 
-use super::{Backend, Entry, Found, Info, KernelInfo, Memory, Program, Stream};
+use super::{Backend, Entry, Found, Function, Info, KernelInfo, Memory, Program, Stream};
 use crate::model::error::{Error, ErrorKind, Result};
 use crate::model::kind::DeviceKind;
+use crate::model::launch::Shape;
 use crate::model::table::{Code, Resources};
 use crate::os::{machine, memory, workers};
 use sim::Simulator;
@@ -42,6 +43,7 @@ pub(crate) fn open(kind: DeviceKind, wave_size: u32) -> Found {
         multiprocessors: workers::count() as u32,
         shared_bytes: SHARED_BYTES,
         axis_threads: u64::MAX,
+        has_clusters: false,
         total_memory,
         pooled_bytes: (total_memory / 8).max(memory::CHECKED_BYTES),
         direct_write_bytes: usize::MAX,
@@ -109,6 +111,13 @@ impl Backend for Cpu {
             }
         }
         Ok(Box::new(program))
+    }
+
+    fn resident_blocks(&'static self, function: &Function, shape: &Shape) -> Result<u32> {
+        let Entry::Cpu(function) = function.entry else {
+            return Err(Error::invalid("it is not CPU code"));
+        };
+        Ok(function.resident_blocks(shape.block_threads(), shape.shared_bytes))
     }
 
     fn simulator(&'static self) -> Option<&'static Simulator> {

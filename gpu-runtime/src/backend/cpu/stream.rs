@@ -333,6 +333,7 @@ impl Launch {
             threads: self.shape.block,
             dynamic_shared_bytes: self.shape.shared_bytes,
             wave_size: self.wave_size,
+            is_cooperative: self.shape.mode.is_cooperative,
             arguments: self.storage.arguments.as_ptr().cast(),
             channel: self.channel as *mut u8,
             // SAFETY: the channel and the queue live until the launch has ended.

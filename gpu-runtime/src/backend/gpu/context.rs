@@ -1,12 +1,14 @@
 //! One GPU: its context, its memory, and whether it still works.
 
-use super::api;
 use super::api::{Api, Handle, Status};
 use super::driver::Driver;
 use super::program::GpuProgram;
 use super::stream::{EventPool, GpuStream};
-use crate::backend::{Backend, Memory, Program, Stream};
+use super::{api, modes};
+use crate::backend::{Backend, Function, Info, Memory, Program, Stream};
 use crate::model::error::{Error, ErrorKind, Result};
+use crate::model::launch::Shape;
+use crate::model::mode::Mode;
 use crate::model::table::Code;
 use crate::os::presence;
 use crate::os::sync::lock;
@@ -14,6 +16,9 @@ use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::{Mutex, OnceLock};
+
+/// What a block may have without asking for more.
+const PLAIN_SHARED_BYTES: u32 = 48 << 10;
 
 thread_local! {
     /// The context that was current when we last looked.
@@ -23,6 +28,7 @@ thread_local! {
 pub(crate) struct Context {
     pub(super) driver: &'static Driver,
     pub(super) shared_bytes: u32,
+    pub(super) multiprocessors: u32,
     pub(super) events: EventPool,
     device: c_int,
     /// The primary context, which other libraries share. Retained at the first use.
@@ -41,10 +47,11 @@ pub(super) struct Entered {
 }
 
 impl Context {
-    pub(super) fn new(driver: &'static Driver, device: c_int, shared_bytes: u32) -> Self {
+    pub(super) fn new(driver: &'static Driver, device: c_int, info: &Info) -> Self {
         Self {
             driver,
-            shared_bytes,
+            shared_bytes: info.shared_bytes,
+            multiprocessors: info.multiprocessors,
             events: EventPool::default(),
             device,
             handle: OnceLock::new(),
@@ -105,6 +112,13 @@ impl Context {
     #[inline]
     pub(super) fn is_lost(&self) -> bool {
         self.fault.get().is_some() || self.generation != presence::generation()
+    }
+
+    /// Whether a block has more shared memory than it may have without asking for it.
+    #[inline]
+    pub(super) fn is_roomy(&self, function: &Function, shape: &Shape) -> bool {
+        let static_bytes = self.shared_bytes - function.limits.dynamic_shared_bytes;
+        static_bytes + shape.shared_bytes > PLAIN_SHARED_BYTES
     }
 
     #[cold]
@@ -243,5 +257,13 @@ impl Backend for Context {
 
     fn load(&'static self, code: Code) -> Result<Box<dyn Program>> {
         Ok(Box::new(GpuProgram::load(self, code)?))
+    }
+
+    fn resident_blocks(&'static self, function: &Function, shape: &Shape) -> Result<u32> {
+        modes::resident_blocks(self, function, shape)
+    }
+
+    fn can_capture(&'static self, mode: Mode) -> bool {
+        modes::can_capture(self.driver, mode)
     }
 }

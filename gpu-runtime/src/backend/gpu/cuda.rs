@@ -71,12 +71,14 @@ impl Vendor for Cuda {
     fn properties(&self, driver: &Driver, device: c_int) -> Result<Properties> {
         let attribute = |attribute| driver.attribute(attribute, device);
         let (major, minor) = split_version(driver.version);
+        let generation = attribute(MAJOR)?;
         Ok(Properties {
-            target: format!("sm_{}{}", attribute(MAJOR)?, attribute(MINOR)?),
+            target: format!("sm_{generation}{}", attribute(MINOR)?),
             wave_size: attribute(WAVE_SIZE)?,
             multiprocessors: attribute(MULTIPROCESSORS)?,
             shared_bytes: attribute(SHARED_BYTES)?,
             axis_threads: u64::MAX,
+            has_clusters: generation >= 9,
             // An upper bound: some releases bring no new version.
             newest_ptx: Some(match major {
                 11.. => (major - 4, minor),

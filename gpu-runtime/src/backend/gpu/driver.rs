@@ -1,6 +1,7 @@
 //! Opens a vendor's library and lists its devices.
 
 use super::api::{Api, GraphApi, Status};
+use super::modes::Modes;
 use super::{Context, Vendor, api, cuda, hip};
 use crate::backend::{Found, Info};
 use crate::model::error::{Error, ErrorKind, Result};
@@ -27,6 +28,7 @@ pub(super) struct Driver {
     pub kind: DeviceKind,
     pub api: Api,
     pub graphs: Option<GraphApi>,
+    pub modes: Modes,
     pub vendor: Box<dyn Vendor>,
     pub version: c_int,
 }
@@ -89,6 +91,7 @@ impl Driver {
                 kind,
                 api: Api::load(library, column)?,
                 graphs: None,
+                modes: Modes::load(library, column),
                 vendor: (installation.vendor)(library)?,
                 version: 0,
             };
@@ -174,6 +177,7 @@ impl Driver {
             multiprocessors: properties.multiprocessors,
             shared_bytes: properties.shared_bytes,
             axis_threads: properties.axis_threads,
+            has_clusters: properties.has_clusters,
             total_memory,
             pooled_bytes: total_memory / 4,
             direct_write_bytes: properties.direct_write_bytes,
@@ -182,7 +186,7 @@ impl Driver {
             let message = format!("the driver reports waves of {} lanes", info.wave_size);
             return Err(Error::new(ErrorKind::Driver, message));
         }
-        let context = Context::new(self, device, info.shared_bytes);
+        let context = Context::new(self, device, &info);
         Ok((info, Box::leak(Box::new(context))))
     }
 }

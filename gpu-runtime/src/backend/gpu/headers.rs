@@ -4,7 +4,8 @@
 //! under `CUDA_PATH` and `ROCM_PATH`, then in the usual places.
 
 use super::api::{Api, GraphApi};
-use super::{api, cuda, hip};
+use super::modes::{CooperativeApi, ExtendedApi, OccupancyApi};
+use super::{api, cuda, hip, modes};
 use crate::model::error::ErrorKind;
 use crate::model::kind::DeviceKind;
 use std::collections::HashMap;
@@ -177,12 +178,12 @@ impl Header {
     }
 }
 
-/// We hold addresses as `u64`, and `void*` takes a pointer to anything.
+/// We hold addresses as `u64`, and `void*` takes a pointer to anything. A struct's size is checked apart.
 fn agree(ours: Abi, theirs: Abi) -> bool {
     ours == theirs
         || matches!(
             (ours, theirs),
-            (Abi::Integer(8) | Abi::Pointer(1), Abi::Pointer(0))
+            (Abi::Integer(8) | Abi::Pointer(1 | 16..), Abi::Pointer(0))
         )
 }
 
@@ -193,12 +194,22 @@ fn cuda_tables_match_the_header() {
     for table in [
         Api::declarations(),
         GraphApi::declarations(),
+        OccupancyApi::declarations(),
+        CooperativeApi::declarations(),
+        ExtendedApi::declarations(),
         cuda::Cuda::declarations(),
     ] {
         header.check_functions(table, 0);
     }
     header.check_constants(api::CONSTANTS, 0);
     header.check_constants(cuda::CONSTANTS, 0);
+    header.check_constants(modes::CONSTANTS, 0);
+    for (name, size) in [
+        ("SizeofCUlaunchConfig_st", size_of::<modes::Config>()),
+        ("SizeofCUlaunchAttribute_st", size_of::<modes::Attribute>()),
+    ] {
+        assert_eq!(header.layout(name), Some(size), "{name}");
+    }
 }
 
 #[test]
@@ -216,10 +227,15 @@ fn hip_tables_match_the_header() {
     header.check_constants(hip::CONSTANTS, 0);
 
     let is_new = header.constants["HIP_VERSION_MAJOR"] >= 6;
-    let mut graphs = GraphApi::declarations();
-    // ROCm 5 lacks some, and we use none there.
-    graphs.retain(|it| is_new || header.functions.contains_key(it.names[1]));
-    header.check_functions(graphs, 1);
+    for mut table in [
+        GraphApi::declarations(),
+        OccupancyApi::declarations(),
+        CooperativeApi::declarations(),
+    ] {
+        // ROCm 5 lacks some, and we do without them there.
+        table.retain(|it| is_new || header.functions.contains_key(it.names[1]));
+        header.check_functions(table, 1);
+    }
 
     let (layout, name) = match is_new {
         true => (&hip::PROPERTIES_LAYOUTS[0], "hipDeviceProp_tR0600"),

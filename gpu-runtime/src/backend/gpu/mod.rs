@@ -12,6 +12,7 @@ mod driver;
 #[cfg(test)]
 mod headers;
 mod hip;
+mod modes;
 mod program;
 mod stream;
 
@@ -72,6 +73,7 @@ struct Properties {
     multiprocessors: u32,
     shared_bytes: u32,
     axis_threads: u64,
+    has_clusters: bool,
     newest_ptx: Option<(u32, u32)>,
     direct_write_bytes: usize,
 }

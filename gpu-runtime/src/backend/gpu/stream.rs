@@ -1,7 +1,7 @@
 //! A GPU's streams, events and graphs.
 
 use super::api::{GraphApi, Handle};
-use super::{Context, api};
+use super::{Context, api, modes};
 use crate::backend;
 use crate::backend::{Backend, Call, Entry, EventKind, Graph, Stream, Word};
 use crate::model::error::{Error, Result};
@@ -18,8 +18,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 const KEPT_EVENTS: usize = 256;
-/// What a block may have without asking for more.
-const PLAIN_SHARED_BYTES: u32 = 48 << 10;
 
 pub(super) struct GpuStream {
     context: &'static Context,
@@ -104,8 +102,20 @@ impl Stream for GpuStream {
             grid: [gx, gy, gz],
             block: [bx, by, bz],
             shared_bytes,
+            mode,
         } = call.shape;
         let (context, stream, extra) = (self.context, self.handle, ptr::null());
+        if !mode.is_plain() {
+            let is_foreign = self.life.owner.is_some();
+            if is_foreign && !modes::can_capture(context.driver, mode) && self.is_capturing()? {
+                return Err(Error::invalid(
+                    "the stream is being captured, and HIP cannot capture a kernel that waits for \
+                     the whole grid",
+                ));
+            }
+            // SAFETY: there is one value for each parameter, and the caller vouches for the kernel.
+            return unsafe { modes::launch(context, call, stream, values) };
+        }
         let launch = &context.driver.api.launch;
         // SAFETY: there is one value for each parameter, and the caller vouches for the kernel.
         let issue = || unsafe {
@@ -124,8 +134,7 @@ impl Stream for GpuStream {
             )
         };
 
-        let most_dynamic = call.function.limits.dynamic_shared_bytes;
-        let is_roomy = context.shared_bytes - most_dynamic + shared_bytes > PLAIN_SHARED_BYTES;
+        let is_roomy = context.is_roomy(call.function, &call.shape);
         if self.tries_launch_first && !is_roomy && context.is_probably_current() {
             match issue() {
                 api::SUCCESS => return Ok(()),
@@ -135,6 +144,7 @@ impl Stream for GpuStream {
         }
         let on = context.enter()?;
         if is_roomy {
+            let most_dynamic = call.function.limits.dynamic_shared_bytes;
             (context.driver.vendor).allow_shared(&on, function, most_dynamic)?;
         }
         on.check(launch.name, issue())

@@ -100,13 +100,16 @@ fn a_cluster_has_its_shape_or_costs_its_kernel() {
         let project = project("a.cu", target, source);
         let build = project.build().ok();
         let warnings = build.warnings();
-        let needs = if target == "sm_90" { "clang" } else { "sm_90" };
-        match &entries(&build)[..] {
-            [Entry::Absent { .. }, Entry::Present(_)] => {
-                let reason = format!("`__cluster_dims__` at a.cu:1 needs {needs}");
-                assert!(warnings.contains(&reason), "{warnings}");
+        match (target, &entries(&build)[..]) {
+            ("sm_90", [Entry::Present(a), Entry::Present(b)]) => {
+                let fixed = gpu_descriptor::Cluster::Fixed([2, 3, 1]);
+                assert_eq!((a.cluster, b.cluster), (Some(fixed), None));
             }
-            _ => assert!(build.ptx("a").contains(".reqnctapercluster 2, 3, 1")),
+            ("sm_80" | "gfx942", [Entry::Absent { .. }, Entry::Present(_)]) => {
+                let reason = "`__cluster_dims__` at a.cu:1 needs sm_90";
+                assert!(warnings.contains(reason), "{warnings}");
+            }
+            other => panic!("{other:?}"),
         }
     }
 }

@@ -40,6 +40,7 @@ enum class CpuWait : u32 {
   converged_ballot = 8,
   yield = 9,
   active_lanes = 10,  // as converged_ballot, but it does not wait long for lanes that are polling
+  grid_barrier = 15,
   // Only the build adds these.
   interleave = 11,
   grid_stride = 12,

@@ -38,17 +38,22 @@ pub(super) struct Block {
     memory: Option<Arena>,
 }
 
-impl Block {
-    /// # Safety
-    /// As for [`Function::run`](super::Function::run).
-    pub unsafe fn new(
-        Kernel {
-            table: kernel,
-            sites,
-        }: &'static Kernel,
-        variables: *mut u8,
-        grid: &Grid,
-    ) -> Result<Self, String> {
+// SAFETY: its memory is its own, and none of its state belongs to a host thread.
+unsafe impl Send for Block {}
+
+/// Where the parts of a block's memory start.
+pub(super) struct Layout {
+    arguments: usize,
+    frame: usize,
+    mail: [usize; 4],
+    slots: usize,
+    shared: usize,
+    pub bytes: usize,
+}
+
+impl Layout {
+    #[inline]
+    pub fn new(Kernel { table: kernel, .. }: &Kernel, dynamic_shared_bytes: u32) -> Self {
         let mut end = 0usize;
         let mut reserve = |bytes: usize| {
             let start = end;
@@ -58,20 +63,72 @@ impl Block {
         let arguments = reserve(kernel.argument_bytes);
         // Before the tally, by which kernels tell a local address from a shared one.
         let frame = reserve(kernel.frame_bytes);
-        let [outbox, awaited_lanes, inbox, tally] =
-            [4, 8, 4, 8].map(|size| reserve(size * MAX_THREADS));
+        let mail = [4, 8, 4, 8].map(|size| reserve(size * MAX_THREADS));
         let slots = reserve(kernel.slot_bytes);
         // A GPU forgives a small overrun of shared memory, and kernels come to depend on that.
         reserve(kernel.shared_bytes + ALIGN);
-        let shared = reserve(grid.dynamic_shared_bytes as usize + 4 * ALIGN);
+        let shared = reserve(dynamic_shared_bytes as usize + 4 * ALIGN);
+        Self {
+            arguments,
+            frame,
+            mail,
+            slots,
+            shared,
+            bytes: end,
+        }
+    }
+}
 
-        let spare = SPARE
-            .try_with(|spare| spare.borrow_mut().pop())
-            .ok()
-            .flatten()
-            .filter(|arena| arena.len() >= end);
-        let memory = spare.map_or_else(|| Arena::new(end), Ok)?;
-        let start = memory.start();
+/// Memory of at least this size, from an earlier launch if there is some.
+pub(super) fn take_memory(bytes: usize) -> Result<Arena, String> {
+    let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
+    let spare = spare.ok().flatten().filter(|arena| arena.len() >= bytes);
+    spare.map_or_else(|| Arena::new(bytes), Ok)
+}
+
+pub(super) fn keep_memory(memory: Arena) {
+    // A thread that is ending has no use for it.
+    let _ = SPARE.try_with(|spare| spare.borrow_mut().push(memory));
+}
+
+impl Block {
+    /// # Safety
+    /// As for [`Function::run`](super::Function::run).
+    pub unsafe fn new(
+        kernel: &'static Kernel,
+        variables: *mut u8,
+        grid: &Grid,
+    ) -> Result<Self, String> {
+        let layout = Layout::new(kernel, grid.dynamic_shared_bytes);
+        let memory = take_memory(layout.bytes)?;
+        // SAFETY: the caller's promise, and the block keeps the memory.
+        let mut block = unsafe { Self::within(memory.start(), &layout, kernel, variables, grid) };
+        block.memory = Some(memory);
+        Ok(block)
+    }
+
+    /// # Safety
+    /// As for [`Self::new`]. The layout is this launch's, and `start` is aligned and has its bytes,
+    /// which are the block's alone for as long as it lives.
+    #[inline]
+    pub unsafe fn within(
+        start: *mut u8,
+        layout: &Layout,
+        Kernel {
+            table: kernel,
+            sites,
+        }: &'static Kernel,
+        variables: *mut u8,
+        grid: &Grid,
+    ) -> Self {
+        let Layout {
+            arguments,
+            frame,
+            mail: [outbox, awaited_lanes, inbox, tally],
+            slots,
+            shared,
+            ..
+        } = *layout;
         let at = |offset| start.wrapping_add(offset);
         if kernel.argument_bytes > 0 {
             // SAFETY: the caller gives that many bytes, and the arena has room for them.
@@ -96,7 +153,7 @@ impl Block {
             channel: grid.channel.cast(),
             checker: std::ptr::null_mut(),
         };
-        Ok(Self {
+        Self {
             sites,
             polls: [0; _],
             record,
@@ -105,8 +162,8 @@ impl Block {
             outcomes: [Outcome::default(); 2],
             latest: 0,
             is_common: false,
-            memory: Some(memory),
-        })
+            memory: None,
+        }
     }
 
     pub fn set_checker(&mut self, checker: *mut std::ffi::c_void) {
@@ -243,8 +300,9 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        // A thread that is ending has no use for it.
-        let _ = SPARE.try_with(|spare| spare.borrow_mut().extend(self.memory.take()));
+        if let Some(memory) = self.memory.take() {
+            keep_memory(memory);
+        }
     }
 }
 

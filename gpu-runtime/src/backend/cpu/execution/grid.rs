@@ -25,7 +25,7 @@ const MAX_FRAME_ABREAST: usize = 4 << 20;
 const THREADS_PER_BAND: usize = 64;
 
 /// Work shorter than this is over before another thread could have joined in.
-const NOT_WORTH_SHARING: Duration = Duration::from_micros(20);
+pub(super) const NOT_WORTH_SHARING: Duration = Duration::from_micros(20);
 
 struct Distribution<'a> {
     function: Function,
@@ -149,13 +149,7 @@ impl Distribution<'_> {
     /// The indices of the blocks from `first` on.
     fn indices(&self, first: u64) -> impl Iterator<Item = [u32; 3]> + Clone {
         let [width, height, _] = self.grid.blocks;
-        let rows = first / u64::from(width);
-        let start = [
-            first % u64::from(width),
-            rows % u64::from(height),
-            rows / u64::from(height),
-        ];
-        std::iter::successors(Some(start.map(|n| n as u32)), move |&[x, y, z]| {
+        std::iter::successors(Some(self.grid.block_index(first)), move |&[x, y, z]| {
             Some(if x + 1 < width {
                 [x + 1, y, z]
             } else if y + 1 < height {
@@ -186,15 +180,17 @@ impl Distribution<'_> {
                 block.start(index);
             }
             if waits {
-                while group.len() > 1
-                    && group
-                        .iter_mut()
-                        .fold(false, |any, block| take_a_stride(block) | any)
-                {}
+                take_strides(group);
                 schedule::finish(group, &self.grid.watch, None);
             }
         }
     }
+}
+
+/// Runs the trips of a grid-stride loop in all these blocks together, while any is in one.
+pub(super) fn take_strides(blocks: &mut [Block]) {
+    let take_one = |any, block: &mut Block| take_a_stride(block) | any;
+    while blocks.len() > 1 && blocks.iter_mut().fold(false, take_one) {}
 }
 
 /// Runs one trip, if all the block's threads are in a grid-stride loop.

@@ -1,19 +1,23 @@
 //! Runs kernels that were compiled for the host's processor, on all its cores.
 //!
 //! Host threads take blocks in order and run them to their end. So a block may wait for one with a
-//! lower index, which has already started, but not for one with a higher index.
+//! lower index, which has already started, but not for one with a higher index. Only the
+//! blocks of a cooperative launch are all held at once.
 
 mod arena;
 mod block;
+mod cooperative;
 mod grid;
 mod linked;
 mod observe;
+mod resident;
 mod schedule;
 mod tables;
 mod watch;
 
 pub(crate) use arena::Arena;
 pub(crate) use observe::Event;
+pub(crate) use resident::Absence;
 pub(crate) use watch::{Patience, Watch};
 
 use crate::model::error::{Error, ErrorKind, Result};
@@ -57,6 +61,8 @@ pub(crate) struct Grid {
     pub dynamic_shared_bytes: u32,
     /// 32 or 64.
     pub wave_size: u32,
+    /// Whether its blocks may wait for each other.
+    pub is_cooperative: bool,
     /// The arguments, each at the next multiple of its alignment. Needs no alignment itself.
     pub arguments: *const u8,
     /// Null if the kernel does not use the channel.
@@ -66,6 +72,15 @@ pub(crate) struct Grid {
 
 // SAFETY: the arguments are only read, and kernels share the channel through atomics.
 unsafe impl Sync for Grid {}
+
+impl Grid {
+    /// The `blockIdx` of the block with this linear index.
+    pub fn block_index(&self, number: u64) -> [u32; 3] {
+        let [width, height, _] = self.blocks.map(u64::from);
+        let rows = number / width;
+        [number % width, rows % height, rows / height].map(|n| n as u32)
+    }
+}
 
 impl Program {
     /// Fails if the image's format is unknown, memory runs out, or it cannot have a second copy.
@@ -152,12 +167,18 @@ impl Function {
     }
 
     /// Runs every block and returns when all have ended. The calling thread takes part, and any
-    /// number of threads may call at once. Fails, with the reason, if memory runs out.
+    /// number of threads may call at once. Fails, with the reason, if memory runs out or a
+    /// block misses a grid barrier.
     ///
     /// # Safety
     /// The arguments match the kernel's parameters, and the kernel keeps to them.
     pub unsafe fn run(self, grid: &Grid) -> Result<(), String> {
         // SAFETY: the caller's promise, and the program outlives its functions.
-        unsafe { grid::run(self, grid, &*self.block_nanos) }
+        unsafe {
+            match grid.is_cooperative {
+                true => cooperative::run(self, grid),
+                false => grid::run(self, grid, &*self.block_nanos),
+            }
+        }
     }
 }

@@ -45,8 +45,9 @@ pub(super) fn finish(mut blocks: &mut [Block], watch: &Watch, observer: Option<O
     }
 }
 
-/// Runs a block until it has ended or polls.
-fn take_turn(
+/// Runs a block until it has ended, polls, or waits for the grid.
+#[inline]
+pub(super) fn take_turn(
     block: &mut Block,
     mut gives_up: impl FnMut() -> bool,
     observer: Option<Observer<'_>>,
@@ -57,6 +58,8 @@ fn take_turn(
             .map(|position| block.sites[position].wait);
         if wait == Some(Wait::Ended) {
             return Standing::Ended;
+        } else if observer.is_none() && wait == Some(Wait::GridBarrier) {
+            return Standing::AtGridBarrier;
         } else if observer.is_none() && wait.is_some_and(|wait| release_in_lockstep(block, wait)) {
             block.resume_all();
             // Whichever wait ends a polling loop's trip, other blocks must get their turn.
@@ -76,6 +79,13 @@ fn take_turn(
                     count_at_barrier(block);
                 }
                 block.resume_all();
+            }
+            Standing::AtGridBarrier => {
+                if let Some(observer) = observer {
+                    let (positions, counts) = (block.positions(), false);
+                    observer(Event::Barrier { positions, counts });
+                }
+                return Standing::AtGridBarrier;
             }
             standing => return standing,
         }
@@ -157,10 +167,11 @@ fn runs(mut lanes: u64) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// How far a wave has got. A block stands where its greatest wave does.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
     Ended,
     AtBarrier { counts: bool },
+    AtGridBarrier,
     Polling,
 }
 
@@ -186,6 +197,7 @@ impl Earliest {
 struct Lanes {
     live: u64,
     counting: u64,
+    awaiting_grid: u64,
     masked: u64,
     yielding: u64,
     retrying: u64,
@@ -211,6 +223,7 @@ impl Lanes {
             match block.sites[position as usize].wait {
                 Wait::Ended => continue,
                 Wait::Barrier => {}
+                Wait::GridBarrier => lanes.awaiting_grid |= bits,
                 Wait::BarrierCount => lanes.counting |= bits,
                 Wait::WaveSync | Wait::WaveExchange | Wait::WaveBallot => lanes.masked |= bits,
                 Wait::Yield => lanes.yielding |= bits,
@@ -286,6 +299,8 @@ fn advance(block: &mut Block, wave: Range<usize>, observer: Option<Observer<'_>>
         if ready == 0 {
             return if lanes.live == 0 {
                 Standing::Ended
+            } else if lanes.awaiting_grid != 0 {
+                Standing::AtGridBarrier
             } else {
                 Standing::AtBarrier {
                     counts: lanes.counting != 0,

@@ -87,8 +87,9 @@ impl Lookout<'_> {
             || (self.rounds.is_multiple_of(ROUNDS_PER_LOOK) && self.look(polling_rounds))
     }
 
+    /// The same, but it looks at once.
     #[cold]
-    fn look(&mut self, polling_rounds: u32) -> bool {
+    pub fn look(&mut self, polling_rounds: u32) -> bool {
         // SAFETY: whoever made the watch vouched for both.
         let (failed, patience) =
             unsafe { (self.watch.failed.as_ref(), self.watch.patience.as_ref()) };

@@ -2,7 +2,12 @@
 
 use super::objects::Objects;
 use super::order::{Order, bits};
+<<<<<<< HEAD
 use super::report::{Absence, Finding, Reporter};
+=======
+use super::parked::Parking;
+use super::report::{Finding, Reporter};
+>>>>>>> 9036356 (Launch cooperatively, in clusters and ahead of turn)
 use super::{Job, callbacks};
 use crate::backend::cpu::execution::{Arena, Event};
 use gpu_abi::channel::Header;
@@ -46,7 +51,9 @@ pub(super) struct Checker<'a> {
     pub order: Order,
     job: &'a Job<'a>,
     table: &'static Table,
+    /// No earlier access can race. It is the launch's start, or its latest grid barrier.
     launch_start: Epoch,
+    parking: Parking,
     /// Set at the first finding. Every thread then ends at its next loop.
     outcome: Option<Result<(), String>>,
     suspicion: Option<Suspicion>,
@@ -85,6 +92,7 @@ impl<'a> Checker<'a> {
             job,
             table,
             launch_start,
+            parking: Parking::default(),
             outcome: None,
             suspicion: None,
             overrun: None,
@@ -99,6 +107,9 @@ impl<'a> Checker<'a> {
                 job.function.run_observed(grid, this.cast(), &observe)
             }
         });
+        if grid.is_cooperative {
+            checker.objects.forget_shared_cells();
+        }
         let scratch = Scratch {
             epoch: checker.order.now,
             cells: checker.objects.into_cells(),
@@ -109,20 +120,43 @@ impl<'a> Checker<'a> {
 
     /// Returns whether the launch goes on.
     fn observe(&mut self, event: Event<'_>) -> bool {
-        if matches!(event, Event::Block(_) | Event::Barrier { .. })
-            && let Some(suspicion) = self.suspicion.take_if(|it| it.is_shared)
+        if matches!(
+            event,
+            Event::Block(_) | Event::Turn(_) | Event::Barrier { .. }
+        ) && let Some(suspicion) = self.suspicion.take_if(|it| it.is_shared)
+        {
+            self.stop(Err(suspicion.report));
+        }
+        if matches!(event, Event::GridBarrier | Event::Missed(..))
+            && let Some(suspicion) = self.suspicion.take()
         {
             self.stop(Err(suspicion.report));
         }
         if self.outcome.is_some() {
             return false;
         }
+        let steps = self.job.setting.step_limit.min(i64::MAX as u64) as i64;
         match event {
             Event::Block(number) => {
                 self.order.start_block(number);
                 self.objects.clear_shared();
                 self.overrun = None;
-                self.state.steps_left = self.job.setting.step_limit.min(i64::MAX as u64) as i64;
+                self.state.steps_left = steps;
+            }
+            Event::Turn(number) => {
+                let threads = self.threads();
+                (self.parking).switch(number, &mut self.state, &mut self.objects, threads, steps);
+                self.order.start_block(number as u64);
+            }
+            // An order cannot follow a block that stops and goes on, so it starts afresh there too.
+            Event::GridBarrier | Event::Interrupted => {
+                self.launch_start = self.order.now.saturating_add(1);
+                let wave_size = self.job.grid.wave_size as usize;
+                self.order = Order::new(self.launch_start, self.threads(), wave_size);
+            }
+            Event::Missed(absence, thread) => {
+                let waiting = Actor::new(thread, self.state.waits_at[thread]);
+                self.report(Finding::GridBarrierMissed(waiting, absence));
             }
             Event::Barrier { positions, counts } => {
                 self.check_barrier(positions, counts);
@@ -156,6 +190,10 @@ impl<'a> Checker<'a> {
         }
         self.show_clock();
         self.outcome.is_none()
+    }
+
+    fn threads(&self) -> usize {
+        self.job.grid.threads.iter().product::<u32>() as usize
     }
 
     /// Copies the order's epochs to where kernel code reads them.

@@ -9,6 +9,7 @@ mod checker;
 mod heap;
 mod objects;
 mod order;
+mod parked;
 mod provenance;
 mod report;
 

@@ -44,6 +44,12 @@ struct Region {
     cells: Option<(Arena, u32)>,
 }
 
+/// Where one block has a shared variable.
+pub(super) struct Placement {
+    object: Object,
+    region: Option<usize>,
+}
+
 pub(super) struct Objects<'a> {
     table: &'static Table,
     buffers: &'a Snapshot,
@@ -374,6 +380,33 @@ impl<'a> Objects<'a> {
                 };
             }
         }
+    }
+
+    /// Makes the shared variables unplaced, for a block that has memory of its own.
+    pub fn take_shared(&mut self) -> Vec<Placement> {
+        let mut placements = Vec::new();
+        for label in 1..=self.table.variables.items().len() {
+            let object = self.get(label);
+            if object.space == Space::Shared {
+                let region = self.entries[label].region.take();
+                placements.push(Placement { object, region });
+                self.set(label, Object::default());
+            }
+        }
+        placements
+    }
+
+    pub fn restore_shared(&mut self, placements: &[Placement]) {
+        for &Placement { object, region } in placements {
+            self.set(object.label as usize, object);
+            self.entries[object.label as usize].region = region;
+        }
+    }
+
+    /// Frees the cells of shared memory, which each block of a cooperative launch has had.
+    pub fn forget_shared_cells(&mut self) {
+        let shared = self.regions.iter_mut().filter(|region| region.is_shared);
+        shared.for_each(|region| region.cells = None);
     }
 
     pub fn into_cells(self) -> Vec<Arena> {

@@ -93,14 +93,16 @@ impl Order {
         self.now
     }
 
-    /// Blocks are numbered in the order that they run, with none left out.
+    /// No block starts twice.
     pub fn start_block(&mut self, block: u64) {
         self.acquired.clear();
         self.pass_barrier();
         (self.block, self.block_start) = (block, self.now);
         (self.fenced, self.fenced_for_device) = (0, 0);
         self.released_in_block = Released::default();
-        if let Some(run) = self.history.last_mut() {
+        if let Some(run) = self.history.last_mut()
+            && run.first_block + u64::from(run.blocks) == block
+        {
             if run.blocks == 1 {
                 run.stride = (self.now - run.start).max(1);
             }

@@ -2,7 +2,7 @@
 
 use super::objects::{Name, Objects};
 use super::order::Order;
-use crate::backend::cpu::execution::Grid;
+use crate::backend::cpu::execution::{Absence, Grid};
 use crate::os::environment::SIM_STEPS;
 use gpu_abi::sim::*;
 
@@ -44,6 +44,7 @@ pub(super) enum Finding {
         waiting: Actor,
         past: Actor,
     },
+    GridBarrierMissed(Actor, Absence),
     NotInMask(Actor, u64),
     /// Who waits, with what mask, and for whom.
     LaneAbsent(Actor, u64, Actor),
@@ -89,6 +90,11 @@ impl Reporter<'_> {
                 self.event("reached", waiting),
                 self.event("skipped on the way to a store", past),
             ],
+            Finding::GridBarrierMissed(waiting, absence) => vec![
+                "a block misses a grid barrier".into(),
+                self.event("reached", waiting),
+                absence.describe(self.grid),
+            ],
             Finding::NotInMask(actor, mask) => vec![
                 "lane outside its own mask".into(),
                 self.event(&format!("mask {mask:#010x} given"), actor),
@@ -119,8 +125,12 @@ impl Reporter<'_> {
                     "if it would end, raise {} or call `Device::set_step_limit`",
                     SIM_STEPS.variable
                 ),
-                "blocks run in order, so one that waits for a later block never ends".into(),
-            ],
+            ]
+            .into_iter()
+            .chain((!self.grid.is_cooperative).then(|| {
+                "blocks run in order, so one that waits for a later block never ends".into()
+            }))
+            .collect(),
             Finding::TooDeep(actor) => vec![
                 "stack overflow".into(),
                 self.event("recursion continued", actor),
@@ -180,7 +190,10 @@ impl Reporter<'_> {
             _ => "global",
         };
         let wave = |actor: Actor| actor.thread() / self.grid.wave_size as usize;
-        let missing = if earlier.epoch() < self.order.block_start {
+        let is_other_block = earlier.epoch() < self.order.block_start;
+        let missing = if is_other_block && self.grid.is_cooperative {
+            "no `grid.sync()` lies between them"
+        } else if is_other_block {
             "only an atomic after `__threadfence()` orders two blocks"
         } else if wave(earlier.actor()) == wave(access.actor) {
             "no `__syncthreads()` or `__syncwarp()` lies between them"

@@ -1,0 +1,277 @@
+//! Grid-wide barriers, and tiles wider than a warp.
+
+use crate::harness::random;
+use conformance_libraries::kernels::{grid_barrier as k, grid_of_hip, wide_tiles};
+use gpu_runtime::{Buffer, Device, ErrorKind, Launch, Queue, Result};
+
+cases![
+    blocks_see_what_others_wrote_before_the_barrier,
+    graphs_and_streams_launch_cooperatively,
+    the_largest_resident_grid_runs_and_a_larger_one_is_an_error,
+    only_a_kernel_that_passes_its_grid_on_is_cooperative,
+    a_block_may_wait_for_a_later_one,
+    a_failure_ends_every_block_and_spoils_no_later_launch,
+    threads_may_return_before_the_barrier,
+    a_missing_block_is_reported except ["cuda", "hip"],
+    a_missing_barrier_is_a_race except ["cuda", "hip", "cpu"],
+    hip_has_the_barrier_too,
+    wide_tiles_have_the_collectives,
+    wide_tiles_wait_apart,
+];
+
+/// The buffers of `stir`, which ends in `even` after an even number of rounds.
+struct Stirred {
+    even: Buffer<u32>,
+    odd: Buffer<u32>,
+    expected: Vec<u32>,
+}
+
+impl Stirred {
+    fn new(dev: &Device, len: usize) -> Result<Self> {
+        let expected = random(len, |rng| rng.u32(..));
+        Ok(Self {
+            even: dev.upload(&expected)?,
+            odd: dev.zeros(len)?,
+            expected,
+        })
+    }
+
+    fn launch(&mut self, queue: &dyn Queue, launch: Launch, rounds: u32) -> Result<()> {
+        let len = self.expected.len() as u32;
+        // SAFETY: both buffers have `len` elements, and callers give each thread a shared word.
+        unsafe { k::stir(queue, launch, &mut self.even, &mut self.odd, len, rounds) }
+    }
+
+    /// Does on the host what a launch does.
+    fn advance(&mut self, rounds: u32) {
+        for round in 0..rounds {
+            let (from, len) = (&self.expected, self.expected.len());
+            let added = round % 3 + 1 + round / 3 * 10;
+            let next = |i: usize| {
+                let mirrored = from[len - 1 - i].wrapping_mul(3);
+                (mirrored.wrapping_add(from[(i + 1000) % len])).wrapping_add(added)
+            };
+            self.expected = (0..len).map(next).collect();
+        }
+    }
+
+    fn check_after(&mut self, rounds: u32) -> Result<()> {
+        self.advance(rounds);
+        assert!(self.even.to_vec()? == self.expected);
+        Ok(())
+    }
+}
+
+fn blocks_see_what_others_wrote_before_the_barrier(dev: &Device) -> Result<()> {
+    let mut stirred = Stirred::new(dev, 5003)?;
+    for launch in [
+        Launch::new(1, 1),
+        Launch::new(13, 70),
+        Launch::new((3, 2, 4), (8, 4, 3)),
+        Launch::new(2, 1024),
+    ] {
+        stirred.launch(dev, launch.shared_bytes(4096), 8)?;
+        stirred.check_after(8)?;
+    }
+    Ok(())
+}
+
+fn graphs_and_streams_launch_cooperatively(dev: &Device) -> Result<()> {
+    let launch = Launch::new(9, 64).shared_bytes(256);
+    let (mut recorded, mut beside) = (Stirred::new(dev, 2000)?, Stirred::new(dev, 3000)?);
+    let graph = dev.record_graph(|recorder| {
+        recorded.launch(recorder, launch, 4)?;
+        recorded.launch(recorder, launch, 2)
+    })?;
+    let streams = [dev.new_stream()?, dev.new_stream()?];
+    for turn in 0..3 {
+        graph.replay(&streams[turn % 2])?;
+        beside.launch(&streams[1 - turn % 2], launch, 6)?;
+    }
+    for _ in 0..3 {
+        recorded.advance(4);
+        recorded.advance(2);
+        beside.advance(6);
+    }
+    recorded.check_after(0)?;
+    beside.check_after(0)
+}
+
+fn the_largest_resident_grid_runs_and_a_larger_one_is_an_error(dev: &Device) -> Result<()> {
+    let (kernel, mut stirred) = (k::MODULE.kernel("stir")?, Stirred::new(dev, 1500)?);
+    let launch = |blocks: u32| Launch::new(blocks, 4).shared_bytes(20_000);
+    let most = kernel.max_resident_blocks(dev, launch(0))?;
+    assert!(most >= dev.multiprocessors(), "{most}");
+    stirred.launch(dev, launch(most), 2)?;
+    stirred.check_after(2)?;
+
+    let direct = stirred.launch(dev, launch(most + 1), 2).unwrap_err();
+    let recorded = dev.record_graph(|recorder| stirred.launch(recorder, launch(most + 1), 2));
+    for error in [direct, recorded.unwrap_err()] {
+        assert_eq!(error.kind(), ErrorKind::InvalidLaunch);
+        let room = format!("room for {most} blocks of 4 threads and 20000 bytes");
+        assert!(error.to_string().contains(&room), "{error}");
+    }
+    let large = kernel.max_resident_blocks(dev, Launch::new(0, 1024))?;
+    assert!(large < kernel.max_resident_blocks(dev, Launch::new(0, 64))?);
+    for impossible in [Launch::new(1, 0), Launch::new(1, 1025)] {
+        let error = kernel.max_resident_blocks(dev, impossible).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidLaunch);
+    }
+    stirred.check_after(0)
+}
+
+fn only_a_kernel_that_passes_its_grid_on_is_cooperative(dev: &Device) -> Result<()> {
+    let (mut scratch, mut out) = (dev.zeros(500)?, dev.zeros(500)?);
+    // SAFETY: each thread has an element of both.
+    unsafe { k::mirror_grid(dev, Launch::new(5, 100), &mut scratch, &mut out)? };
+    assert_eq!(out.to_vec()?, Vec::from_iter((0..500).rev()));
+
+    let kernel = k::MODULE.kernel("mirror_block")?;
+    let blocks = kernel.max_resident_blocks(dev, Launch::new(1, 2))? + 1;
+    let mut out = dev.zeros(2 * blocks as usize)?;
+    // SAFETY: each thread has an element.
+    unsafe { k::mirror_block(dev, Launch::new(blocks, 2), &mut out)? };
+    assert!(out.to_vec()?.iter().zip(0..).all(|(got, i)| *got == i ^ 1));
+    Ok(())
+}
+
+fn a_block_may_wait_for_a_later_one(dev: &Device) -> Result<()> {
+    let [mut values, mut flags, mut out] = [dev.zeros(40)?, dev.zeros(40)?, dev.zeros(40)?];
+    // SAFETY: each block has an element of each.
+    unsafe { k::count_down(dev, Launch::new(40, 64), &mut values, &mut flags, &mut out)? };
+    assert_eq!(out.to_vec()?, Vec::from_iter(1..=40));
+    Ok(())
+}
+
+fn a_failure_ends_every_block_and_spoils_no_later_launch(dev: &Device) -> Result<()> {
+    let (stream, launch) = (dev.new_stream()?, Launch::new(6, 128));
+    let mut stirred = Stirred::new(dev, 2000)?;
+    // A block's first thread is the one that arrives for it, and the first block has a part of its own.
+    for (culprit, traps) in [
+        (0, false),
+        (3 * 128, false),
+        (5 * 128 + 77, false),
+        (128, true),
+    ] {
+        let mut count = dev.zeros(1)?;
+        // SAFETY: it has its one element.
+        unsafe { k::fail_between(&stream, launch, &mut count, culprit, traps)? };
+        let error = stream.synchronize().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::KernelFailed);
+        let block = format!("block ({}, 0, 0)", culprit / 128);
+        assert!(error.to_string().contains(&block), "{error}");
+
+        stirred.launch(&stream, launch.shared_bytes(512), 4)?;
+        stirred.check_after(4)?;
+    }
+    let mut count = dev.zeros(1)?;
+    // SAFETY: as above.
+    unsafe { k::fail_between(&stream, launch, &mut count, u32::MAX, false)? };
+    assert_eq!(count.to_vec()?, [6 * 128]);
+    Ok(())
+}
+
+fn leave_early(dev: &Device, first: u32, end: u32) -> Result<Vec<i32>> {
+    let mut out = dev.zeros(384)?;
+    // SAFETY: each thread has an element.
+    unsafe { k::leave_early(dev, Launch::new(3, 128), &mut out, first, end)? };
+    out.to_vec()
+}
+
+fn threads_may_return_before_the_barrier(dev: &Device) -> Result<()> {
+    let expected = Vec::from_iter((0..384).map(|rank| i32::from(rank < 300)));
+    assert_eq!(leave_early(dev, 300, 384)?, expected);
+    Ok(())
+}
+
+fn a_missing_block_is_reported(dev: &Device) -> Result<()> {
+    for (end, text) in [
+        (256, "block (1, 0, 0) has ended, so"),
+        (129, "thread (0, 0, 0) of block (1, 0, 0) has ended"),
+    ] {
+        let error = leave_early(dev, 128, end).unwrap_err().to_string();
+        assert!(error.contains(text), "{error}");
+        let has_line = error.contains("reached at kernels/grid/grid_barrier.cu:");
+        assert!(has_line || dev.name().starts_with("cpu"), "{error}");
+    }
+    Ok(())
+}
+
+fn a_missing_barrier_is_a_race(dev: &Device) -> Result<()> {
+    let mut values = dev.zeros(96)?;
+    // SAFETY: each thread has an element, and the simulator stops at the race.
+    unsafe { k::one_barrier_short(dev, Launch::new(3, 32), &mut values)? };
+    let error = values.to_vec().unwrap_err().to_string();
+    for text in [
+        "data race",
+        "block (0, 0, 0)",
+        "block (1, 0, 0)",
+        "no `grid.sync()`",
+    ] {
+        assert!(error.contains(text), "{error}");
+    }
+    Ok(())
+}
+
+fn hip_has_the_barrier_too(dev: &Device) -> Result<()> {
+    let input = random(7 * 128, |rng| rng.i32(-99..99));
+    let (mut values, mut total) = (dev.upload(&input)?, dev.zeros(1)?);
+    // SAFETY: each thread has a value.
+    unsafe { grid_of_hip::subtract_total(dev, Launch::new(7, 128), &mut values, &mut total)? };
+    let total: i32 = input.iter().sum();
+    assert_eq!(
+        values.to_vec()?,
+        Vec::from_iter(input.iter().map(|it| it - total))
+    );
+    Ok(())
+}
+
+fn wide_tiles_have_the_collectives(dev: &Device) -> Result<()> {
+    let input = random(512, |rng| rng.i32(-9999..9999));
+    let (values, launch) = (dev.upload(&input)?, Launch::new(1, (32, 4, 4)));
+    for size in [64, 256] {
+        let mut out = dev.zeros(6 * 512)?;
+        let kernel = if size == 64 {
+            wide_tiles::of_64
+        } else {
+            wide_tiles::of_256
+        };
+        // SAFETY: each thread has a value, and an element of each of six rows.
+        unsafe { kernel(dev, launch, &values, &mut out)? };
+        let out = out.to_vec()?;
+        for thread in 0..512 {
+            let (index, rank) = (thread / size, thread % size);
+            let tile = &input[index * size..][..size];
+            let expected = [
+                (512 / size * 100_000 + index * 1024 + rank) as i32,
+                tile.iter().sum(),
+                tile[..=rank].iter().copied().fold(i32::MIN, i32::max),
+                tile[..rank].iter().sum(),
+                tile[37],
+                i32::from(index == 70 / size) + 2 * i32::from(index != 200 / size),
+            ];
+            let got: [i32; 6] = std::array::from_fn(|row| out[row * 512 + thread]);
+            assert_eq!(got, expected, "thread {thread} in tiles of {size}");
+        }
+    }
+    Ok(())
+}
+
+fn wide_tiles_wait_apart(dev: &Device) -> Result<()> {
+    let mut expected = random(512, |rng| rng.i32(-9999..9999));
+    let (mut values, mut sums) = (dev.upload(&expected)?, dev.zeros(512)?);
+    // SAFETY: each thread has an element of both.
+    unsafe { wide_tiles::apart(dev, Launch::new(1, 512), &mut values, &mut sums)? };
+    for (index, tile) in expected.chunks_mut(128).enumerate() {
+        tile.rotate_left(33 * index);
+    }
+    assert_eq!(values.to_vec()?, expected);
+    let other_warp = |thread: usize| {
+        expected[(thread / 32 * 32) ^ 32..][..32]
+            .iter()
+            .sum::<i32>()
+    };
+    assert_eq!(sums.to_vec()?, Vec::from_iter((0..512).map(other_warp)));
+    Ok(())
+}
