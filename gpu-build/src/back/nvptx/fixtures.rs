@@ -1,11 +1,9 @@
 //! Runs `fixtures/back/nvptx/`.
 
 use super::memory::Memory;
-<<<<<<< HEAD
-use super::{allocas, lane_masks, limits, matrix_spaces, ordering, pointer_masks};
-=======
-use super::{allocas, dependent_launch, lane_masks, limits, ordering, pointer_masks};
->>>>>>> 9036356 (Launch cooperatively, in clusters and ahead of turn)
+use super::{
+    allocas, dependent_launch, lane_masks, limits, matrix_spaces, ordering, pointer_masks,
+};
 use crate::model::spec::Language;
 use crate::passes::harness::{Case, Folder, NVPTX};
 

@@ -32,8 +32,8 @@ pub(super) unsafe fn run(function: Function, grid: &Grid) -> Result<(), String> 
         match outlook {
             Outlook::Finished => return Ok(()),
             _ if grid.watch.has_given_up() || lookout.look(polling_rounds) => return Ok(()),
-            Outlook::Missed(absence) => {
-                let cause = absence.describe(grid);
+            Outlook::Missed(deadlock) => {
+                let cause = deadlock.describe(grid);
                 return Err(format!("a block misses `grid.sync()`: {cause}"));
             }
             Outlook::Polling | Outlook::Released => {}

@@ -17,7 +17,7 @@ mod watch;
 
 pub(crate) use arena::Arena;
 pub(crate) use observe::Event;
-pub(crate) use resident::Absence;
+pub(crate) use resident::Deadlock;
 pub(crate) use watch::{Patience, Watch};
 
 use crate::model::error::{Error, ErrorKind, Result};

@@ -1,7 +1,7 @@
 //! Runs a launch in a fixed order, and tells the simulator what the scheduler does.
 
 use super::block::Block;
-use super::resident::{Absence, Outlook, Residents, Stage};
+use super::resident::{Deadlock, Outlook, Residents, Stage};
 use super::{Function, Grid, schedule};
 use gpu_abi::sim;
 use std::ffi::c_void;
@@ -37,7 +37,7 @@ pub(crate) enum Event<'a> {
     /// Every block has reached a grid barrier.
     GridBarrier,
     /// This thread of the block waits at a grid barrier that can never open.
-    Missed(Absence, usize),
+    Missed(Deadlock, usize),
 }
 
 /// Returns whether further blocks should run.
@@ -117,12 +117,12 @@ fn take_turns(residents: &mut Residents, grid: &Grid, observer: Observer<'_>) {
             _ if lookout.look(0) => return,
             Outlook::Polling => {}
             Outlook::Released => _ = observer(Event::GridBarrier),
-            Outlook::Missed(absence) => {
-                let block = &mut residents.blocks[absence.waiting];
+            Outlook::Missed(deadlock) => {
+                let block = &mut residents.blocks[deadlock.waiting];
                 block.spread();
                 let thread = block.positions().iter().position(|site| *site != 0);
-                observer(Event::Turn(absence.waiting));
-                observer(Event::Missed(absence, thread.unwrap_or(0)));
+                observer(Event::Turn(deadlock.waiting));
+                observer(Event::Missed(deadlock, thread.unwrap_or(0)));
                 return;
             }
         }

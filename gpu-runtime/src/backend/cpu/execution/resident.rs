@@ -41,12 +41,12 @@ pub(super) enum Outlook {
     Polling,
     /// All were at a grid barrier, and have been released.
     Released,
-    Missed(Absence),
+    Missed(Deadlock),
 }
 
 /// Why a grid barrier can never open. Blocks are given by their linear index.
 #[derive(Clone, Copy)]
-pub(crate) struct Absence {
+pub(crate) struct Deadlock {
     pub waiting: usize,
     absent: usize,
     /// If not, only the block's first thread has ended.
@@ -117,7 +117,7 @@ impl Residents {
         let has_no_leader =
             |block: &Block| block.common_position().is_none() && block.positions()[0] == 0;
         match ended.or_else(|| self.blocks.iter().position(has_no_leader)) {
-            Some(absent) => Outlook::Missed(Absence {
+            Some(absent) => Outlook::Missed(Deadlock {
                 waiting,
                 absent,
                 is_whole: ended.is_some(),
@@ -138,7 +138,7 @@ impl Drop for Residents {
     }
 }
 
-impl Absence {
+impl Deadlock {
     pub fn describe(self, grid: &Grid) -> String {
         let [x, y, z] = grid.block_index(self.absent as u64);
         match self.is_whole {

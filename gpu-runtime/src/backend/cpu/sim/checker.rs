@@ -2,12 +2,8 @@
 
 use super::objects::Objects;
 use super::order::{Order, bits};
-<<<<<<< HEAD
-use super::report::{Absence, Finding, Reporter};
-=======
 use super::parked::Parking;
-use super::report::{Finding, Reporter};
->>>>>>> 9036356 (Launch cooperatively, in clusters and ahead of turn)
+use super::report::{Absence, Finding, Reporter};
 use super::{Job, callbacks};
 use crate::backend::cpu::execution::{Arena, Event};
 use gpu_abi::channel::Header;
@@ -154,9 +150,9 @@ impl<'a> Checker<'a> {
                 let wave_size = self.job.grid.wave_size as usize;
                 self.order = Order::new(self.launch_start, self.threads(), wave_size);
             }
-            Event::Missed(absence, thread) => {
+            Event::Missed(deadlock, thread) => {
                 let waiting = Actor::new(thread, self.state.waits_at[thread]);
-                self.report(Finding::GridBarrierMissed(waiting, absence));
+                self.report(Finding::GridBarrierMissed(waiting, deadlock));
             }
             Event::Barrier { positions, counts } => {
                 self.check_barrier(positions, counts);

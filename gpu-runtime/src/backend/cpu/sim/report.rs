@@ -2,7 +2,7 @@
 
 use super::objects::{Name, Objects};
 use super::order::Order;
-use crate::backend::cpu::execution::{Absence, Grid};
+use crate::backend::cpu::execution::{Deadlock, Grid};
 use crate::os::environment::SIM_STEPS;
 use gpu_abi::sim::*;
 
@@ -44,7 +44,7 @@ pub(super) enum Finding {
         waiting: Actor,
         past: Actor,
     },
-    GridBarrierMissed(Actor, Absence),
+    GridBarrierMissed(Actor, Deadlock),
     NotInMask(Actor, u64),
     /// Who waits, with what mask, and for whom.
     LaneAbsent(Actor, u64, Actor),
@@ -90,10 +90,10 @@ impl Reporter<'_> {
                 self.event("reached", waiting),
                 self.event("skipped on the way to a store", past),
             ],
-            Finding::GridBarrierMissed(waiting, absence) => vec![
+            Finding::GridBarrierMissed(waiting, deadlock) => vec![
                 "a block misses a grid barrier".into(),
                 self.event("reached", waiting),
-                absence.describe(self.grid),
+                deadlock.describe(self.grid),
             ],
             Finding::NotInMask(actor, mask) => vec![
                 "lane outside its own mask".into(),

@@ -9,29 +9,23 @@ mod harness;
 
 #[cfg(feature = "curand")]
 mod curand;
-<<<<<<< HEAD
-#[cfg(feature = "wmma")]
-mod wmma;
-=======
 #[cfg(feature = "grid")]
 mod grid;
 #[cfg(feature = "hopper")]
 mod hopper;
->>>>>>> 9036356 (Launch cooperatively, in clusters and ahead of turn)
+#[cfg(feature = "wmma")]
+mod wmma;
 
 fn main() -> std::process::ExitCode {
     let files = [
         #[cfg(feature = "curand")]
         curand::CASES,
-<<<<<<< HEAD
-        #[cfg(feature = "wmma")]
-        wmma::CASES,
-=======
         #[cfg(feature = "grid")]
         grid::CASES,
         #[cfg(feature = "hopper")]
         hopper::CASES,
->>>>>>> 9036356 (Launch cooperatively, in clusters and ahead of turn)
+        #[cfg(feature = "wmma")]
+        wmma::CASES,
     ];
     harness::run(conformance_libraries::kernels::MODULES, &files)
 }
