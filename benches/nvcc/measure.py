@@ -19,7 +19,8 @@ ROUNDS = 21
 LAUNCHES = 3
 # The modules whose cases have a file to themselves.
 CASES = {
-    "idioms": idiom_cases, "tensor": tensor_cases,
+    "idioms": idiom_cases,
+    "tensor": tensor_cases,
     "generators": generator_cases,
 }
 

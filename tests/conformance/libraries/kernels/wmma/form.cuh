@@ -52,7 +52,7 @@ __device__ void multiply(D& d, const A& a, const B& b, const C& c, bool variant)
 
 #define FORM(m, n, k, Element, a_layout, b_layout, Result, Addend)                               \
   extern "C" __global__ void                                                                     \
-  m##m##_##n##_##k##_##Element##_##a_layout##_##b_layout##_##Result##_##Addend(                  \
+  in_##m##_##n##_##k##_##Element##_##a_layout##_##b_layout##_##Result##_##Addend(                \
       unsigned* out, unsigned* shown, const unsigned* in, int stride, int c_by_columns,          \
       int d_by_columns, int variant) {                                                           \
     using namespace form;                                                                        \

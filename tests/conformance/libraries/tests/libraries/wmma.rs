@@ -17,6 +17,7 @@ fn check_forms(device: &Device, module: &'static Module) -> Result<()> {
         }
         loaded => _ = loaded?,
     }
+    assert!(module.kernels().count() > 0);
     for kernel in module.kernels() {
         Form::of(kernel).check(device)?;
     }

@@ -18,7 +18,7 @@ pub struct Form {
 
 impl Form {
     pub fn of(kernel: Kernel) -> Self {
-        let mut words = kernel.name()[1..].split('_');
+        let mut words = kernel.name().split('_').skip(1);
         Self {
             kernel,
             shape: [(); 3].map(|()| words.next().unwrap().parse().unwrap()),
