@@ -1,4 +1,5 @@
-// Including this is harmless. Using it is one error.
+// All of hipCUB. docs/cub.md says what it has and lacks.
 #pragma once
 
-#define hipcub __GPU_REFUSE("hipCUB") hipcub
+#include "../gpu/detail/cub/as_hipcub.h"
+#include "../gpu/detail/cub/all.h"

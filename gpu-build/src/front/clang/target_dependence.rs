@@ -53,7 +53,13 @@ const VENDOR_NAMES: &[&str] = &[
     "address_space",
     "amdgpu_",
 ];
-/// What follows `__` in the macros that hold the size of a wave.
+/// hipCUB's macros for the size of a wave.
+pub(super) const HIPCUB_WAVE_MACROS: &[&str] = &[
+    "HIPCUB_WARP_THREADS",
+    "HIPCUB_DEVICE_WARP_THREADS",
+    "HIPCUB_HOST_WARP_THREADS",
+];
+/// What follows `__` in the other macros that hold the size of a wave.
 const WAVE_MACROS: &[&str] = &["AMDGCN_WAVEFRONT_SIZE", "GPU_WAVE_SIZE__"];
 /// The same, for our own macros that are alike on every target.
 const STEADY_MACROS: &[&str] = &["GPU_BUILD__", "GPU_SOURCE_"];
@@ -88,8 +94,11 @@ const TARGET_BUILTINS: &[&str] = &[
 
 impl TargetDependence {
     pub fn of(text: &str) -> Self {
+        let names_any = |names: &[&str]| names.iter().any(|name| text.contains(name));
+        let wave_size = names_any(HIPCUB_WAVE_MACROS);
         let mut dependence = Self {
-            vendor: VENDOR_NAMES.iter().any(|name| text.contains(name)),
+            vendor: wave_size || names_any(VENDOR_NAMES),
+            wave_size,
             warp_size: text.contains("warpSize"),
             ..Self::default()
         };

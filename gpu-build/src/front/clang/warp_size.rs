@@ -1,9 +1,10 @@
 //! Keeps `__AMDGCN_WAVEFRONT_SIZE` true on the CPU, whose wave size is chosen at run time.
 //!
-//! A .hip file that names the macro gets warps of the macro's size on every CPU device, as a .cu
-//! file does. Any other follows the device.
+//! A .hip file that names the macro, or one of hipCUB's for it, gets warps of that size on every CPU
+//! device, as a .cu file does. Any other follows the device.
 
 use super::depfile;
+use super::target_dependence::HIPCUB_WAVE_MACROS;
 use crate::llvm::Module;
 use crate::model::spec::ModuleSpec;
 use crate::toolchain::Settings;
@@ -19,13 +20,16 @@ pub(crate) fn settle(module: &Module<'_>, spec: &ModuleSpec, depfile: &str, sett
         return;
     }
     // A mention in a comment counts too, which is harmless: either size is a valid one.
-    let names_macro = |file: String| {
+    let names_macro = |text: &str| {
+        text.contains(MACRO) || HIPCUB_WAVE_MACROS.iter().any(|name| text.contains(name))
+    };
+    let is_named_in = |file: String| {
         let path = settings.paths.root.join(file);
         !path.starts_with(&settings.headers)
-            && std::fs::read(path).is_ok_and(|text| String::from_utf8_lossy(&text).contains(MACRO))
+            && std::fs::read(path).is_ok_and(|text| names_macro(&String::from_utf8_lossy(&text)))
     };
-    let is_fixed = format!("{:?} {:?}", spec.defines, spec.instances).contains(MACRO)
-        || depfile::prerequisites(depfile).into_iter().any(names_macro);
+    let is_fixed = names_macro(&format!("{:?} {:?}", spec.defines, spec.instances))
+        || depfile::prerequisites(depfile).into_iter().any(is_named_in);
     for call in questions {
         call.replace_with(call.ty().constant(is_fixed.into()));
     }

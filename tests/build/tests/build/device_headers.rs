@@ -63,10 +63,6 @@ fn only_kernels_that_print_or_assert_get_the_channel() {
 fn each_unsupported_feature_gets_one_message() {
     let cases = [
         (
-            "#include <cub/cub.cuh>\n\n__global__ void k() { __shared__ cub::BlockScan<int, 32>::TempStorage t; }",
-            "CUB is not supported",
-        ),
-        (
             "#include <thrust/pair.h>\n\n__global__ void k() { thrust::make_pair(1, 2); }",
             "the build went on without `thrust/pair.h`",
         ),

@@ -7,6 +7,8 @@
 #[allow(dead_code, reason = "one library alone may not use all of it")]
 mod harness;
 
+#[cfg(feature = "cub")]
+mod cub;
 #[cfg(feature = "curand")]
 mod curand;
 #[cfg(feature = "grid")]
@@ -18,6 +20,8 @@ mod wmma;
 
 fn main() -> std::process::ExitCode {
     let files = [
+        #[cfg(feature = "cub")]
+        cub::CASES,
         #[cfg(feature = "curand")]
         curand::CASES,
         #[cfg(feature = "grid")]

@@ -1,0 +1,5 @@
+// `BlockAdjacentDifference`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_cub.h"
+#include "../../gpu/detail/cub/block_adjacent_difference.h"

@@ -1,0 +1,5 @@
+// `BlockHistogram`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_cub.h"
+#include "../../gpu/detail/cub/block_histogram.h"

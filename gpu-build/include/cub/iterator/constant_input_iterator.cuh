@@ -1,0 +1,5 @@
+// `ConstantInputIterator`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_cub.h"
+#include "../../gpu/detail/cub/iterators.h"

@@ -1,0 +1,5 @@
+// `StableOddEvenSort`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_cub.h"
+#include "../../gpu/detail/cub/merge_sort.h"

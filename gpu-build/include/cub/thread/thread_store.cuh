@@ -1,0 +1,5 @@
+// `ThreadStore`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_cub.h"
+#include "../../gpu/detail/cub/thread.h"

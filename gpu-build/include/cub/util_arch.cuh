@@ -1,0 +1,4 @@
+// CUB's macros.
+#pragma once
+
+#include "../gpu/detail/cub/as_cub.h"

@@ -1,0 +1,5 @@
+// `DivideAndRoundUp`.
+#pragma once
+
+#include "../gpu/detail/cub/as_cub.h"
+#include "../gpu/detail/cub/types.h"

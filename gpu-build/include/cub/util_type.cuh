@@ -1,0 +1,5 @@
+// `KeyValuePair`, `Traits` and the other small templates.
+#pragma once
+
+#include "../gpu/detail/cub/as_cub.h"
+#include "../gpu/detail/cub/types.h"

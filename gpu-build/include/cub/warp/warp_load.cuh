@@ -1,0 +1,5 @@
+// `WarpLoad`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_cub.h"
+#include "../../gpu/detail/cub/warp_load.h"

@@ -1,0 +1,20 @@
+// All that `cub.cuh` and `hipcub.hpp` declare.
+#pragma once
+
+#include "block_adjacent_difference.h"
+#include "block_discontinuity.h"
+#include "block_histogram.h"
+#include "block_load.h"
+#include "block_radix_sort.h"
+#include "block_reduce.h"
+#include "block_scan.h"
+#include "block_shuffle.h"
+#include "block_store.h"
+#include "device.h"
+#include "intrinsics.h"
+#include "iterators.h"
+#include "merge_sort.h"
+#include "warp_load.h"
+#include "warp_reduce.h"
+#include "warp_scan.h"
+#include "warp_store.h"

@@ -1,0 +1,5 @@
+// `BlockRadixRank`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/block_radix_rank.h"

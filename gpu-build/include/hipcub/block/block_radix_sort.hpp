@@ -1,0 +1,5 @@
+// `BlockRadixSort`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/block_radix_sort.h"

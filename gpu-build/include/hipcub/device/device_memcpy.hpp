@@ -1,0 +1,5 @@
+// `DeviceMemcpy`, for host code.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/device.h"

@@ -1,0 +1,5 @@
+// `DeviceSegmentedReduce`, for host code.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/device.h"

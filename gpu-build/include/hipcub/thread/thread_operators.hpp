@@ -1,0 +1,5 @@
+// `Sum`, `Max`, `ArgMax` and the other operators.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/types.h"

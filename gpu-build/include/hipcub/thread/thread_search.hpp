@@ -1,0 +1,5 @@
+// `LowerBound` and `UpperBound`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/thread.h"

@@ -1,0 +1,5 @@
+// `WarpMergeSort`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/merge_sort.h"

@@ -1,0 +1,5 @@
+// `WarpReduce`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/warp_reduce.h"

@@ -1,0 +1,5 @@
+// `WarpScan`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/warp_scan.h"

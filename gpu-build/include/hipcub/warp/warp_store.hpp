@@ -1,0 +1,5 @@
+// `WarpStore`.
+#pragma once
+
+#include "../../gpu/detail/cub/as_hipcub.h"
+#include "../../gpu/detail/cub/warp_store.h"
