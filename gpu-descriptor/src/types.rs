@@ -95,6 +95,10 @@ pub enum Type {
         /// False for `gpu::span<const T>`.
         mutable: bool,
     },
+    /// `cudaTextureObject_t` or `hipTextureObject_t`, of 64 bits.
+    Texture,
+    /// `cudaSurfaceObject_t` or `hipSurfaceObject_t`, of 64 bits.
+    Surface,
     /// A fixed-size array.
     Array {
         /// The element type.
@@ -115,6 +119,11 @@ impl Type {
             | Self::Array { element: inner, .. } => inner.innermost(),
             other => other,
         }
+    }
+
+    /// Which of [`FEATURES`](crate::FEATURES) a reader must know to parse it.
+    pub fn feature(&self) -> Option<&'static str> {
+        matches!(self.innermost(), Self::Texture | Self::Surface).then_some("textures")
     }
 }
 

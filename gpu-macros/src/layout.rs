@@ -19,7 +19,7 @@ pub(crate) fn size_and_align(ty: &Type, types: &Types) -> (u64, u64) {
                 _ => (size, element.size()),
             }
         }
-        Type::Pointer { .. } => (8, 8),
+        Type::Pointer { .. } | Type::Texture | Type::Surface => (8, 8),
         Type::Span { .. } => (16, 8),
         Type::Array { element, len } => {
             let (size, align) = size_and_align(element, types);

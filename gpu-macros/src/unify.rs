@@ -63,6 +63,8 @@ fn form(ty: &Type) -> (&'static str, bool) {
         Type::Pointer { pointee, mutable } if **pointee == Type::Void => ("void", *mutable),
         Type::Pointer { mutable, .. } => ("pointer", *mutable),
         Type::Span { mutable, .. } => ("span", *mutable),
+        Type::Texture => ("texture", false),
+        Type::Surface => ("surface", true),
         _ => ("value", false),
     }
 }

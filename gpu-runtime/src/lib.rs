@@ -48,6 +48,7 @@ pub use api::module::{Kernel, Module};
 pub use api::pointer::{DevicePtr, Null, null};
 pub use api::queue::Queue;
 pub use api::stream::Stream;
+pub use api::texture;
 pub use api::typed::argument::Argument;
 pub use api::typed::elementwise::operand::{Operand, Scalar};
 pub use api::typed::twin::DeviceSpan;

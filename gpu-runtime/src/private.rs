@@ -2,6 +2,7 @@
 
 pub use crate::api::device::best_device;
 pub use crate::api::launch::launch;
+pub use crate::api::texture::parameter::bound;
 pub use crate::api::typed::elementwise::Lifted;
 pub use crate::api::typed::elementwise::operand::{InPlaceOperand, OneWritten};
 pub use crate::api::typed::twin::{

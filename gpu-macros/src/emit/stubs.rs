@@ -46,6 +46,7 @@ pub(super) fn check_vouch(scope: &Scope<'_>, kernel: &Kernel, vouch: Option<&Vou
     let unchecked = kernel.params.iter().find(|param| {
         let data = match &param.ty {
             Type::Span { element, .. } => element,
+            Type::Texture | Type::Surface => return false,
             other => other,
         };
         scope.types.holds_address(data)
@@ -126,6 +127,14 @@ impl Stub<'_> {
                 ),
                 false => (quote!(&dyn ::gpu_runtime::DeviceRead<#payload>), read()),
             },
+            Type::Texture => (
+                quote!(&dyn ::gpu_runtime::texture::UntypedTexture),
+                quote!(::gpu_runtime::__private::bound(#name)),
+            ),
+            Type::Surface => (
+                quote!(&mut dyn ::gpu_runtime::texture::UntypedSurface),
+                quote!(::gpu_runtime::__private::bound(#name)),
+            ),
             Type::Scalar(_) | Type::Vector { .. } if self.generics.is_none() => (
                 payload.clone(),
                 quote!(::gpu_runtime::__private::Arg::value(&#name)),

@@ -123,6 +123,8 @@ fn param(param: &Param, types: &Types<'_>) -> TokenStream {
         Type::Pointer { mutable: true, .. } => (quote!(Write), pointee_size),
         Type::Span { mutable: false, .. } => (quote!(ReadSpan), pointee_size),
         Type::Span { mutable: true, .. } => (quote!(WriteSpan), pointee_size),
+        Type::Texture => (quote!(Texture), 0),
+        Type::Surface => (quote!(Surface), 0),
         _ => (quote!(Value), 0),
     };
     let type_id = option((*payload(ty) != Type::Void).then(|| {

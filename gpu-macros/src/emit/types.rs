@@ -68,9 +68,14 @@ impl<'a> Types<'a> {
         self.with_mapped.finds(ty, self.definitions, &is_mapped)
     }
 
-    /// Whether a pointer or a span is stored in `ty`.
+    /// Whether a pointer, a span or the handle of an image is stored in `ty`.
     pub fn holds_address(&self, ty: &Type) -> bool {
-        let is_address = |ty: &Type| matches!(ty, Type::Pointer { .. } | Type::Span { .. });
+        let is_address = |ty: &Type| {
+            matches!(
+                ty,
+                Type::Pointer { .. } | Type::Span { .. } | Type::Texture | Type::Surface
+            )
+        };
         self.with_address.finds(ty, self.definitions, &is_address)
     }
 
@@ -96,6 +101,8 @@ impl<'a> Types<'a> {
                 let element = self.rust(element, depth);
                 quote!(::gpu_runtime::DeviceSpan<#element>)
             }
+            Type::Texture => quote!(::gpu_runtime::texture::TextureHandle),
+            Type::Surface => quote!(::gpu_runtime::texture::SurfaceHandle),
             // Only a pointer can reach an array of unknown length.
             Type::Array { element, len: 0 } => self.rust(element, depth),
             Type::Array { element, len } => {

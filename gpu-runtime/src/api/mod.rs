@@ -13,4 +13,5 @@ pub(crate) mod module;
 pub(crate) mod pointer;
 pub(crate) mod queue;
 pub(crate) mod stream;
+pub mod texture;
 pub(crate) mod typed;

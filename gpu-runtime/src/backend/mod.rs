@@ -83,6 +83,11 @@ pub(crate) trait Backend: Any + Send + Sync {
         true
     }
 
+    /// Without them, kernels sample plain memory in software.
+    fn texture_units(&'static self) -> Option<gpu::texture::TextureUnits> {
+        None
+    }
+
     fn simulator(&'static self) -> Option<&'static Simulator> {
         None
     }

@@ -2,8 +2,10 @@
 
 use super::failure::Access;
 use super::region::{Readable, Writable};
+use super::texture::Binding;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 /// A list with one entry per argument, on the stack for all but freakish kernels.
 pub(crate) type PerArgument<T> = SmallVec<[T; 64]>;
@@ -18,6 +20,8 @@ pub enum Arg<'a> {
     Write(&'a mut dyn Writable),
     /// Memory that the kernel sets every byte of, and does not read.
     Overwrite(&'a mut dyn Writable),
+    /// A texture or a surface, or a null handle.
+    Binding(Option<&'a Arc<Binding>>),
 }
 
 /// A borrowed value of any type.
@@ -43,13 +47,17 @@ impl<'a> Arg<'a> {
             Self::Value(_) => None,
             Self::Read(memory) => Some(*memory),
             Self::Write(memory) | Self::Overwrite(memory) => Some(&**memory),
+            Self::Binding(binding) => Some(&***binding.as_ref()?),
         }
     }
 
     #[inline]
     pub(crate) fn access(&self) -> Option<Access<'_>> {
         let reads = !matches!(self, Self::Overwrite(_));
-        let writes = !matches!(self, Self::Read(_));
+        let writes = match self {
+            Self::Binding(binding) => binding.is_some_and(|it| it.writes),
+            other => !matches!(other, Self::Read(_)),
+        };
         self.memory()?.region().access(reads, writes)
     }
 }

@@ -6,6 +6,7 @@ use crate::engine::failure::{Notifier, Unclaimed};
 use crate::engine::order::{self, Tracker};
 use crate::engine::output::ChannelStock;
 use crate::engine::pool::Pool;
+use crate::engine::retired::Retired;
 use crate::engine::stream::StreamHandle;
 use crate::model::error::{Error, ErrorKind, Result};
 use crate::model::kind::DeviceKind;
@@ -20,6 +21,7 @@ pub(crate) struct DeviceState {
     pub backend: &'static dyn Backend,
     pub tracker: Mutex<Tracker>,
     pub pool: Pool,
+    pub retired: Retired,
     pub channels: ChannelStock,
     pub unclaimed: Unclaimed,
     pub notifier: Notifier,
@@ -39,6 +41,7 @@ impl DeviceState {
             backend,
             tracker: Mutex::default(),
             pool: Pool::default(),
+            retired: Retired::default(),
             channels: ChannelStock::default(),
             unclaimed: Unclaimed::default(),
             notifier: Notifier::default(),

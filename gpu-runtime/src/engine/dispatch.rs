@@ -7,11 +7,13 @@ use crate::engine::device::DeviceState;
 use crate::engine::loader::Loader;
 use crate::engine::order::Use;
 use crate::engine::stream::StreamHandle;
+use crate::engine::texture::Binding;
 use crate::engine::{failure, residency};
 use crate::model::error::{Error, Result};
 use crate::model::launch::Launch;
-use crate::model::table::{KernelTable, ParamKind};
+use crate::model::table::{KernelTable, ParamKind, ParamTable};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// Launches the module's kernel number `index`. The caller has entered the device.
 ///
@@ -146,6 +148,7 @@ impl Binder<'_> {
                 self.values.push(bytes.start);
                 return Ok(());
             }
+            Arg::Binding(binding) => return self.bind_handle(param, *binding, device),
             Arg::Read(memory) => ((**memory).region(), false),
             Arg::Write(memory) | Arg::Overwrite(memory) => {
                 memory.fence_write(stream)?;
@@ -160,6 +163,11 @@ impl Binder<'_> {
         let Some(param) = param else { return Ok(()) };
         let bytes = match param.kind {
             ParamKind::Value => return Err(Error::invalid("a value is needed, not memory")),
+            ParamKind::Texture | ParamKind::Surface => {
+                return Err(Error::invalid(
+                    "a texture or a surface is needed, not memory",
+                ));
+            }
             ParamKind::Read | ParamKind::Write => region.bytes(),
             ParamKind::ReadSpan | ParamKind::WriteSpan => Some(region.known_bytes()?),
         };
@@ -177,6 +185,24 @@ impl Binder<'_> {
         self.values.push(std::ptr::null());
         Ok(())
     }
+
+    fn bind_handle(
+        &mut self,
+        param: Option<&ParamTable>,
+        binding: Option<&Arc<Binding>>,
+        device: &DeviceState,
+    ) -> Result<()> {
+        if !param.is_some_and(|it| matches!(it.kind, ParamKind::Texture | ParamKind::Surface)) {
+            return Err(Error::invalid("a texture or a surface does not fit"));
+        }
+        if let Some(binding) = binding {
+            binding.check_device(device)?;
+            self.uses.push(binding.allocation.used(binding.writes));
+        }
+        let handle: &u64 = binding.map_or(&0, |it| &it.handle);
+        self.values.push(std::ptr::from_ref(handle).cast());
+        Ok(())
+    }
 }
 
 #[cold]
@@ -192,7 +218,7 @@ fn blame(error: Error, table: &KernelTable, index: usize) -> Error {
 #[cold]
 fn fence_foreign(args: &mut [Arg<'_>], stream: &StreamHandle) -> Result<()> {
     let fences = args.iter_mut().map(|arg| match arg {
-        Arg::Value(_) => Ok(()),
+        Arg::Value(_) | Arg::Binding(_) => Ok(()),
         Arg::Read(memory) => memory.fence_read(stream),
         Arg::Write(memory) | Arg::Overwrite(memory) => memory.fence_write(Some(stream)),
     });

@@ -10,6 +10,7 @@ use crate::engine::output::{Author, Channel};
 use crate::engine::pool::Allocation;
 use crate::engine::region::{Owner, Region};
 use crate::engine::stream::StreamHandle;
+use crate::engine::texture::{Binding, TexelCopy};
 use crate::model::error::{Error, Result};
 use crate::model::launch::Shape;
 use crate::model::ticks::Tick;
@@ -42,6 +43,8 @@ struct Recording {
     /// Whether each is written.
     slots: BTreeMap<Slot, bool>,
     allocations: BTreeMap<Slot, Footprint>,
+    /// The textures and surfaces that launches take.
+    bindings: Vec<Arc<Binding>>,
     channel: Option<Arc<Channel>>,
     /// The kernels that use the channel.
     printers: Vec<&'static str>,
@@ -80,6 +83,7 @@ pub(crate) enum Step {
         from: u64,
         bytes: usize,
     },
+    Texels(TexelCopy),
 }
 
 impl GraphBuilder {
@@ -108,6 +112,11 @@ impl GraphBuilder {
         let operands: Vec<_> = (args.iter())
             .filter_map(|arg| Some((arg.memory()?.region(), arg.access())))
             .collect();
+        let bindings = args.iter().filter_map(|arg| match arg {
+            Arg::Binding(binding) => binding.cloned(),
+            _ => None,
+        });
+        lock(&self.recording).bindings.extend(bindings);
         self.add(step, &operands, uses)
     }
 
@@ -145,7 +154,7 @@ impl GraphBuilder {
         let recording = std::mem::take(&mut *lock(&self.recording));
         let can_capture = recording.steps.iter().all(|step| match step {
             Step::Launch { shape, .. } => self.device.backend.can_capture(shape.mode),
-            Step::Fill { .. } | Step::Copy { .. } => true,
+            Step::Fill { .. } | Step::Copy { .. } | Step::Texels(_) => true,
         });
         let compiled = match can_capture {
             true => self.device.with_side_stream(|stream| {
@@ -248,6 +257,8 @@ impl Recording {
             }
             // SAFETY: likewise.
             &Step::Copy { to, from, bytes } => unsafe { stream.copy(to, from, bytes) },
+            // SAFETY: likewise.
+            Step::Texels(copy) => unsafe { copy.issue(stream) },
         })
     }
 }

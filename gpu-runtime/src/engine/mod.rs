@@ -1,7 +1,7 @@
 //! What happens between a public call and a back end, in bytes and addresses.
 //!
-//! `device`, `stream`, `pool`, `order`, `output` and `failure` are the state of one device. Its
-//! parts point back to it, so these six refer to each other. The rest stand on them, with no cycle.
+//! `device`, `stream`, `pool`, `retired`, `order`, `output` and `failure` are the state of one device.
+//! Its parts point back to it, so these seven refer to each other. The rest stand on them.
 
 pub(crate) mod argument;
 pub(crate) mod completion;
@@ -20,5 +20,7 @@ pub(crate) mod output;
 pub(crate) mod pool;
 pub(crate) mod region;
 pub(crate) mod residency;
+pub(crate) mod retired;
 pub(crate) mod stream;
+pub(crate) mod texture;
 pub(crate) mod transfer;

@@ -167,15 +167,17 @@ impl Pool {
         Ok(allocation)
     }
 
-    /// Frees every block.
+    /// Frees every block, and what dropped textures held.
     pub fn clear(&self, device: &DeviceState) -> Result<()> {
+        device.retired.clear()?;
         [Memory::Device, Memory::Pinned]
             .into_iter()
             .try_for_each(|memory| self.shelf(memory).shrink(device, memory, 0, true))
     }
 
-    /// Frees the idle blocks that are over the limit.
+    /// Frees the idle blocks that are over the limit, and what dropped textures no longer need.
     pub fn shed(&self, device: &DeviceState) -> Result<()> {
+        device.retired.shed()?;
         [Memory::Device, Memory::Pinned]
             .into_iter()
             .try_for_each(|it| self.shelf(it).shrink(device, it, limit(device, it), false))

@@ -6,4 +6,5 @@ pub(crate) mod kind;
 pub(crate) mod launch;
 pub(crate) mod mode;
 pub(crate) mod table;
+pub(crate) mod texture;
 pub(crate) mod ticks;

@@ -62,6 +62,10 @@ pub enum ParamKind {
     ReadSpan,
     /// `gpu::span<T>`.
     WriteSpan,
+    /// `cudaTextureObject_t`.
+    Texture,
+    /// `cudaSurfaceObject_t`.
+    Surface,
 }
 
 /// Code that one kind of device can load.

@@ -14,7 +14,9 @@ use crate::support::cargo::Directives;
 use crate::support::error::{Error, Result};
 use crate::support::suggest;
 use conditional_names::ConditionalNames;
-use gpu_descriptor::{Code, Descriptor, Entry, FORMAT_VERSION, Image, Kernel, Module, naming};
+use gpu_descriptor::{
+    Code, Descriptor, Entry, FORMAT_VERSION, Image, Kernel, Module, Type, TypeDef, TypeId, naming,
+};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The descriptor, as yet without its native library and exports.
@@ -80,7 +82,7 @@ pub(crate) fn describe(
     Error::check(errors)?;
     Ok(Descriptor {
         version: FORMAT_VERSION,
-        requires: features(&modules),
+        requires: features(&modules, &types),
         modules,
         types,
         type_mappings,
@@ -91,13 +93,20 @@ pub(crate) fn describe(
 }
 
 /// What a release must know to launch these kernels.
-fn features(modules: &[Module]) -> BTreeSet<String> {
+fn features(modules: &[Module], types: &BTreeMap<TypeId, TypeDef>) -> BTreeSet<String> {
     let images = modules.iter().flat_map(|module| &module.images);
     let present = (images.flat_map(|image| &image.entries)).filter_map(|entry| match entry {
         Entry::Present(resources) => Some(resources.features()),
         Entry::Absent { .. } => None,
     });
-    present.flatten().map(String::from).collect()
+    let params = (modules.iter().flat_map(|it| &it.kernels)).flat_map(|it| &it.params);
+    let variables = modules.iter().flat_map(|it| &it.variables);
+    let fields = types.values().flat_map(TypeDef::fields);
+    let mentioned = (params.map(|it| &it.ty))
+        .chain(variables.map(|it| &it.ty))
+        .chain(fields.map(|it| &it.ty));
+    let all = present.flatten().chain(mentioned.filter_map(Type::feature));
+    all.map(String::from).collect()
 }
 
 fn images<'a>(unit: &'a Built, kernels: &'a [Kernel]) -> impl Iterator<Item = Image> + 'a {

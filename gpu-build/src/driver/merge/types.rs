@@ -170,6 +170,6 @@ fn rename(ty: &mut Type, ids: &BTreeMap<&TypeId, TypeId>) {
                 *id = shared.clone();
             }
         }
-        Type::Void | Type::Scalar(_) | Type::Vector { .. } => {}
+        Type::Void | Type::Scalar(_) | Type::Vector { .. } | Type::Texture | Type::Surface => {}
     }
 }

@@ -35,6 +35,16 @@ impl<'a> Types<'a> {
             "typedef" => match node.text("name").as_str() {
                 "size_t" | "uintptr_t" => Type::Scalar(Scalar::Usize),
                 "ptrdiff_t" | "ssize_t" | "intptr_t" => Type::Scalar(Scalar::Isize),
+                "cudaTextureObject_t" | "hipTextureObject_t" | "CUtexObject"
+                    if self.is_ours(&node) =>
+                {
+                    Type::Texture
+                }
+                "cudaSurfaceObject_t" | "hipSurfaceObject_t" | "CUsurfObject"
+                    if self.is_ours(&node) =>
+                {
+                    Type::Surface
+                }
                 name => self.convert(base, name),
             },
             _ if is_alias(&node) => self.convert(base, fallback),
@@ -64,12 +74,14 @@ impl<'a> Types<'a> {
         }
     }
 
+    fn is_ours(&self, node: &Node<'a>) -> bool {
+        let location = source::location(self.metadata, node);
+        location.file.starts_with(HEADERS_ALIAS)
+    }
+
     /// The types of our headers that have a counterpart in Rust.
     fn built_in(&mut self, node: &Node<'a>) -> Option<Type> {
-        if !source::location(self.metadata, node)
-            .file
-            .starts_with(HEADERS_ALIAS)
-        {
+        if !self.is_ours(node) {
             return None;
         }
         let name = node.text("name");

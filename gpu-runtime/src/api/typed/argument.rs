@@ -5,6 +5,8 @@ use crate::api::element::Element;
 use crate::api::launch;
 use crate::api::module::Kernel;
 use crate::api::queue::Queue;
+use crate::api::texture::parameter::bound;
+use crate::api::texture::{SurfaceHandle, TextureHandle, UntypedSurface, UntypedTexture};
 use crate::engine::argument::{Arg, PerArgument};
 use crate::model::error::{Error, Result};
 use crate::model::launch::Launch;
@@ -29,6 +31,8 @@ enum Form<'a> {
     },
     Read(&'a dyn UntypedRead),
     Write(&'a mut dyn UntypedWrite),
+    Texture(&'a dyn UntypedTexture),
+    Surface(&'a mut dyn UntypedSurface),
 }
 
 impl<'a> Argument<'a> {
@@ -50,6 +54,16 @@ impl<'a> Argument<'a> {
         Self::of::<T>(Form::Write(memory))
     }
 
+    /// A texture, for a `cudaTextureObject_t`.
+    pub fn texture(texture: &'a dyn UntypedTexture) -> Self {
+        Self::of::<TextureHandle>(Form::Texture(texture))
+    }
+
+    /// A surface, for a `cudaSurfaceObject_t`.
+    pub fn surface(surface: &'a mut dyn UntypedSurface) -> Self {
+        Self::of::<SurfaceHandle>(Form::Surface(surface))
+    }
+
     fn of<T: Element>(form: Form<'a>) -> Self {
         Self {
             form,
@@ -62,7 +76,12 @@ impl<'a> Argument<'a> {
         let form_fits = match self.form {
             Form::Value { .. } => param.kind == ParamKind::Value,
             Form::Read(_) => matches!(param.kind, ParamKind::Read | ParamKind::ReadSpan),
-            Form::Write(_) => param.kind != ParamKind::Value,
+            Form::Write(_) => !matches!(
+                param.kind,
+                ParamKind::Value | ParamKind::Texture | ParamKind::Surface
+            ),
+            Form::Texture(_) => param.kind == ParamKind::Texture,
+            Form::Surface(_) => param.kind == ParamKind::Surface,
         };
         form_fits && param.type_id.is_none_or(|id| id() == self.type_id)
     }
@@ -74,6 +93,8 @@ impl<'a> Argument<'a> {
             }
             Form::Read(memory) => Arg::Read(*memory),
             Form::Write(memory) => Arg::Write(*memory),
+            Form::Texture(texture) => bound(*texture),
+            Form::Surface(surface) => bound(*surface),
         }
     }
 }
@@ -84,6 +105,8 @@ impl fmt::Debug for Argument<'_> {
             Form::Value { .. } => "a value",
             Form::Read(_) => "read-only memory",
             Form::Write(_) => "writable memory",
+            Form::Texture(_) => return f.write_str("a texture"),
+            Form::Surface(_) => return f.write_str("a surface"),
         };
         write!(f, "{form} of {}", self.type_name)
     }

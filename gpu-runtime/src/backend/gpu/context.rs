@@ -4,9 +4,11 @@ use super::api::{Api, Handle, Status};
 use super::driver::Driver;
 use super::program::GpuProgram;
 use super::stream::{EventPool, GpuStream};
+use super::texture::TextureUnits;
 use super::{api, modes};
 use crate::backend::{Backend, Function, Info, Memory, Program, Stream};
 use crate::model::error::{Error, ErrorKind, Result};
+use crate::model::kind::DeviceKind;
 use crate::model::launch::Shape;
 use crate::model::mode::Mode;
 use crate::model::table::Code;
@@ -253,6 +255,10 @@ impl Backend for Context {
         exchange()?;
         work();
         exchange()
+    }
+
+    fn texture_units(&'static self) -> Option<TextureUnits> {
+        (self.driver.kind == DeviceKind::Cuda).then_some(TextureUnits(self))
     }
 
     fn load(&'static self, code: Code) -> Result<Box<dyn Program>> {

@@ -2,6 +2,7 @@
 
 use super::api::{Api, GraphApi, Status};
 use super::modes::Modes;
+use super::texture::TextureApi;
 use super::{Context, Vendor, api, cuda, hip};
 use crate::backend::{Found, Info};
 use crate::model::error::{Error, ErrorKind, Result};
@@ -29,6 +30,8 @@ pub(super) struct Driver {
     pub api: Api,
     pub graphs: Option<GraphApi>,
     pub modes: Modes,
+    /// NVIDIA's alone.
+    pub textures: Result<TextureApi>,
     pub vendor: Box<dyn Vendor>,
     pub version: c_int,
 }
@@ -92,6 +95,7 @@ impl Driver {
                 api: Api::load(library, column)?,
                 graphs: None,
                 modes: Modes::load(library, column),
+                textures: TextureApi::load(library, 0),
                 vendor: (installation.vendor)(library)?,
                 version: 0,
             };

@@ -5,7 +5,7 @@
 
 use super::api::{Api, GraphApi};
 use super::modes::{CooperativeApi, ExtendedApi, OccupancyApi};
-use super::{api, cuda, hip, modes};
+use super::{api, cuda, hip, modes, texture};
 use crate::model::error::ErrorKind;
 use crate::model::kind::DeviceKind;
 use std::collections::HashMap;
@@ -197,6 +197,7 @@ fn cuda_tables_match_the_header() {
         OccupancyApi::declarations(),
         CooperativeApi::declarations(),
         ExtendedApi::declarations(),
+        texture::TextureApi::declarations(),
         cuda::Cuda::declarations(),
     ] {
         header.check_functions(table, 0);
@@ -204,9 +205,20 @@ fn cuda_tables_match_the_header() {
     header.check_constants(api::CONSTANTS, 0);
     header.check_constants(cuda::CONSTANTS, 0);
     header.check_constants(modes::CONSTANTS, 0);
+    header.check_constants(texture::CONSTANTS, 0);
     for (name, size) in [
         ("SizeofCUlaunchConfig_st", size_of::<modes::Config>()),
         ("SizeofCUlaunchAttribute_st", size_of::<modes::Attribute>()),
+        (
+            "SizeofCUDA_ARRAY3D_DESCRIPTOR_st",
+            size_of::<texture::ArrayDescription>(),
+        ),
+        (
+            "SizeofCUDA_RESOURCE_DESC_st",
+            size_of::<texture::Resource>(),
+        ),
+        ("SizeofCUDA_TEXTURE_DESC_st", size_of::<texture::Sampling>()),
+        ("SizeofCUDA_MEMCPY3D_st", size_of::<texture::BoxCopy>()),
     ] {
         assert_eq!(header.layout(name), Some(size), "{name}");
     }

@@ -15,6 +15,7 @@ mod hip;
 mod modes;
 mod program;
 mod stream;
+pub(crate) mod texture;
 
 pub(crate) use api::Handle;
 pub(crate) use context::Context;

@@ -11,7 +11,7 @@ mod timeline;
 mod tracker;
 
 pub(crate) use timeline::{Timeline, Turn, TurnState};
-pub(crate) use tracker::{Slot, Tracker, Use};
+pub(crate) use tracker::{Slot, Tracker, Use, Waits};
 
 use crate::engine::device::DeviceState;
 use crate::model::error::Result;
