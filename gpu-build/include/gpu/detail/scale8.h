@@ -13,9 +13,7 @@ __GPU_HOST_INLINE u8 encode_scale(T number, bool saturate = true, bool upwards =
   if (x != x) return 0xff;
   const u32 size = bit_cast<u32>(x) & 0x7fffffff;
   // The smallest power is a subnormal float.
-  u32 code = upwards && size > 0x400000 ? (size + 0x7fffff) >> 23 : size >> 23;
-  if constexpr (__is_same(T, double))
-    if (__builtin_fabs(number) >= 0x1p128) code = 0xff;
+  const u32 code = upwards && size > 0x400000 ? (size + 0x7fffff) >> 23 : size >> 23;
   return saturate && code == 0xff ? 0xfe : code;
 }
 
