@@ -11,7 +11,8 @@ use core::ffi::CStr;
 use core::ptr::null_mut;
 
 /// The version of everything in this module. The runtime takes code of this version alone, and the
-/// build compiles other code again. So raise it with any change to a layout or a meaning here.
+/// build compiles other code again. So raise it with any change to a layout or a meaning here, except
+/// for a field at the end of [`State`], which stored code does not miss.
 pub const VERSION: u32 = 1;
 
 /// The version of stored code that names none.
@@ -25,7 +26,7 @@ const _: () = assert!(
             size_of::<Object>(),
             size_of::<Table>()
         ),
-        (1, 57832, 72, 48)
+        (1, 57864, 72, 48)
     ),
     "a new layout needs a new `VERSION`, and its sizes here"
 );
@@ -148,6 +149,30 @@ pub mod mode {
     pub const PARTIAL: u32 = 32;
 }
 
+/// The scope of the atomic access that a thread is making.
+pub mod atomic_scope {
+    /// As for `atomicAdd`, or a volatile access. It may acquire and release.
+    pub const UNSTATED_SCOPE: u32 = 0;
+    /// Its block.
+    pub const BLOCK_SCOPE: u32 = 1;
+    /// The device, or more.
+    pub const DEVICE_SCOPE: u32 = 2;
+}
+
+/// What an operation with a stated order does. A fence neither reads nor writes.
+pub mod ordering {
+    /// It reads its flag.
+    pub const READS: u32 = 1;
+    /// It writes its flag.
+    pub const WRITES: u32 = 2;
+    /// Later accesses follow what was released there.
+    pub const ACQUIRES: u32 = 4;
+    /// Earlier accesses precede those of a thread that acquires there.
+    pub const RELEASES: u32 = 8;
+    /// It holds for other blocks too.
+    pub const FOR_DEVICE: u32 = 16;
+}
+
 numbered! {
     /// The kind of memory that an [`Object`] is in.
     pub enum Space: u32, "kind of memory" {
@@ -226,6 +251,17 @@ pub struct Callbacks {
     pub bad_call: unsafe extern "C" fn(*mut State, Actor, bool),
 }
 
+/// What the device libraries ask of the runtime.
+#[repr(C)]
+pub struct LibraryCallbacks {
+    /// Tells of an operation on the atomic at an address, or of a fence at 0, with its [`ordering`].
+    pub order: unsafe extern "C" fn(*mut State, Actor, u64, u32),
+    /// Until a barrier delivers them, the bytes at an address, of a size, are undefined.
+    pub hold: unsafe extern "C" fn(*mut State, *const Object, u64, u64, u64, Token),
+    /// Tells that a phase of the barrier at an address has ended.
+    pub deliver: unsafe extern "C" fn(*mut State, u64),
+}
+
 /// All that the checks of one launch work on.
 #[repr(C)]
 pub struct State {
@@ -247,7 +283,7 @@ pub struct State {
     pub recent: [*mut Object; 4],
     /// The logarithm of the wave size.
     pub wave_shift: u32,
-    /// 1 once a thread has made a fence.
+    /// 1 once a thread has made a fence or a release.
     pub has_fenced: u32,
     /// The latest call to a function that has no source lines of the user's.
     pub call_site: u32,
@@ -275,11 +311,22 @@ pub struct State {
     pub posted_bits: [u32; MAX_THREADS],
     /// The same, for the others to read after the wait.
     pub delivered_bits: [u32; MAX_THREADS],
+    /// One of [`atomic_scope`]. It is the same for all threads, since none waits while it is stated.
+    pub atomic_scope: u32,
+    /// 1 once an atomic access has stated its scope.
+    pub states_orders: u32,
+    /// More of the runtime's functions.
+    pub library: LibraryCallbacks,
 }
 
 impl State {
     /// `objects` starts with the unknown object.
-    pub fn new(runtime: Callbacks, objects: *mut Object, wave_size: u32, stack_limit: u64) -> Self {
+    pub fn new(
+        (runtime, library): (Callbacks, LibraryCallbacks),
+        objects: *mut Object,
+        wave_size: u32,
+        stack_limit: u64,
+    ) -> Self {
         Self {
             now: Stamp(0),
             block: Stamp(0),
@@ -304,6 +351,9 @@ impl State {
             partners: [0; _],
             posted_bits: [0; _],
             delivered_bits: [0; _],
+            atomic_scope: atomic_scope::UNSTATED_SCOPE,
+            states_orders: 0,
+            library,
         }
     }
 }

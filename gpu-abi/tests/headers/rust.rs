@@ -54,8 +54,9 @@ pub fn facts() -> Facts {
         sim::State {
             now block barrier floor steps_left stack_limit objects recent wave_shift has_fenced
             call_site has_remembered runtime wave_met waits_at last_store barriers_passed locals
-            posted delivered partners posted_bits delivered_bits
+            posted delivered partners posted_bits delivered_bits atomic_scope states_orders library
         }
+        sim::LibraryCallbacks { order hold deliver }
         texture::TextureLevel { texels row_bytes size texel_bytes }
         texture::TextureRecord {
             geometry format channels last_level address has_normalized_coordinates blends_texels
@@ -70,6 +71,8 @@ pub fn facts() -> Facts {
         "" texture { MAX_TEXTURE_LEVELS }
         "Mark" sim::mark { UNWRITTEN WRITTEN }
         "Mode" sim::mode { ATOMIC ACQUIRES ALL_OR_NOTHING FOR_BIT_FIELD OF_NUMBER PARTIAL }
+        "OrderingAtomicScope" sim::atomic_scope { UNSTATED_SCOPE BLOCK_SCOPE DEVICE_SCOPE }
+        "OrderingOrdering" sim::ordering { READS WRITES ACQUIRES RELEASES FOR_DEVICE }
     }
     add_enum::<channel::Failure>(&mut facts);
     add_enum::<channel::Message>(&mut facts);
@@ -84,6 +87,11 @@ pub fn facts() -> Facts {
     facts.number_type("Token", &result_name(|it: sim::Token| it.0));
     facts.number_type("Mark", &result_name(|()| sim::mark::WRITTEN));
     facts.number_type("Mode", &result_name(|()| sim::mode::ATOMIC));
+    facts.number_type(
+        "ordering_AtomicScope",
+        &result_name(|()| sim::atomic_scope::BLOCK_SCOPE),
+    );
+    facts.number_type("ordering_Ordering", &result_name(|()| sim::ordering::READS));
     for size in ELEMENT_SIZES {
         let length = elementwise::run_length(size);
         facts.constant(&format!("run_length_{size}"), length as u64);

@@ -160,7 +160,7 @@ __global__ void a_product_of_fragments(int* o) {
 // The simulator finds the rest.
 
 // launch: 1 1 0
-// fails: use of data that `cp.async` has not delivered
+// fails: use of data that an asynchronous copy has not delivered
 // skip: cpu cuda hip nvcc
 __global__ void a_read_before_the_wait(int* o) {
   __shared__ int4 stages[2];

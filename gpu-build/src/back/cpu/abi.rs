@@ -14,6 +14,7 @@ const _: () = assert!(
 pub(crate) const BLOCK: &str = "__gpu_cpu_block";
 pub(crate) const THREAD: &str = "__gpu_cpu_thread";
 pub(crate) const WAIT: &str = "__gpu_cpu_wait";
+pub(super) const CLOCK: &str = "__gpu_cpu_clock";
 pub(super) const EXIT: &str = "__gpu_cpu_exit";
 
 pub(crate) use crate::passes::legalize::internalize::FAULT;

@@ -84,6 +84,7 @@ pub(super) fn to_loops(
         .collect();
     let layout = memory::relocate(module, variables)?;
     calls::connect(module);
+    (module.function(abi::CLOCK)).inspect(|clock| clock.set_name("clock_gettime"));
     let entry = |(index, step): (usize, Step)| {
         let kernel = &interface.kernels[index];
         let is_streaming = streaming::is_streaming(module, step);

@@ -19,8 +19,10 @@ use std::collections::{HashMap, HashSet};
 /// `cpu.h` calls these where a value leaves a lane, and where another lane's arrives.
 pub(super) const SEND: &str = "__gpu_sim_marks_send";
 pub(super) const RECEIVE: &str = "__gpu_sim_marks_receive";
-/// `ptx/copy.h` calls this for what lies where an asynchronous copy has not arrived yet.
+/// `sync/in_flight.h` calls this for what lies where an asynchronous copy has not arrived yet.
 pub(super) const IN_FLIGHT: &str = "__gpu_sim_marks_in_flight";
+/// Before the name of a hook that the headers call with its own arguments.
+pub(super) const TELL: &str = "__gpu_sim_marks_tell_";
 
 /// The hooks take values of more bytes than this by address.
 const WORD_BYTES: u64 = 8;
@@ -263,6 +265,12 @@ impl<'a> Accesses<'a> {
                 probe.number(site << gpu_abi::sim::TOKEN_SITE_SHIFT | gpu_abi::sim::ONLY_MOVED);
             self.shadows
                 .set(call, Shadow::new(call.ty().all_ones(), token));
+        } else if let Some(hook) = told_hook(call) {
+            let site = match &*hook {
+                "hold" => probe.sites.of(call, SiteKind::Copy, 0),
+                _ => 0,
+            };
+            probe.call(call, &hook, site, &call.arguments());
         } else {
             call.callee().inspect(|callee| self.require(call, *callee));
             self.propagate(call);
@@ -408,4 +416,8 @@ impl<'a> Accesses<'a> {
             size: access.size,
         })
     }
+}
+
+fn told_hook(call: Value) -> Option<String> {
+    Some(call.callee()?.name().strip_prefix(TELL)?.to_owned())
 }

@@ -67,6 +67,9 @@ pub(super) fn add_checks(
     for marker in [locals::PIN, accesses::SEND, barriers::WHOLE_WARP] {
         module.calls_to(marker).into_iter().for_each(Value::erase);
     }
+    let mut tellers = module.functions();
+    tellers.retain(|it| it.name().starts_with(accesses::TELL));
+    (tellers.into_iter().flat_map(Value::calls)).for_each(Value::erase);
     for hook in hook_names.iter().filter_map(|name| module.function(name)) {
         hook.set_linkage(Linkage::LLVMInternalLinkage);
     }

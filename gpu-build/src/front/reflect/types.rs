@@ -7,6 +7,15 @@ use crate::model::paths::HEADERS_ALIAS;
 use gpu_descriptor::{Enumerator, Field, Scalar, Shape, Type, TypeDef, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// How the names start of libcu++'s classes that hold nothing but one value.
+const WRAPPED_NUMBERS: [&str; 5] = [
+    "atomic<",
+    "atomic_flag",
+    "barrier<",
+    "counting_semaphore<",
+    "latch<",
+];
+
 /// Gathers the definitions of the types that it converts.
 pub(super) struct Types<'a> {
     metadata: &'a Metadata<'a>,
@@ -92,6 +101,15 @@ impl<'a> Types<'a> {
             "__half2" => vector(Scalar::F16, 2),
             "__nv_bfloat162" | "__hip_bfloat162" => vector(Scalar::Bf16, 2),
             "dim3" => vector(Scalar::U32, 3),
+            // An array of these is one of plain numbers, which the host can set and read.
+            _ if WRAPPED_NUMBERS.iter().any(|start| name.starts_with(start)) => {
+                let size = layout::size(self.metadata, node);
+                let members = layout::members(self.metadata, node);
+                let whole = members.into_iter().find(|it| it.size == size)?;
+                Some(self.convert(whole.ty, ""))
+            }
+            // One of a fixed length is only a pointer.
+            _ if name.starts_with("span<") && self.fields(node).len() != 2 => None,
             _ if name.starts_with("span<") => match self.fields(node).into_iter().next()?.ty {
                 Type::Pointer { pointee, mutable } => Some(Type::Span {
                     element: pointee,

@@ -167,6 +167,23 @@ planted! {
             "block (0, 0, 0)", "block (3, 0, 0)", "`__threadfence()`";
         lock_with_a_block_fence: "data race in global memory", "index 1 of `out`";
     }
+    orders {
+        message_with_a_relaxed_store: "data race in global memory", "a release and an acquire";
+        message_with_a_relaxed_load: "data race in global memory", "block (2, 0, 0)";
+        message_with_a_fence_for_one_block: "data race in global memory", "block (2, 0, 0)";
+        message_written_after_its_release: "data race in global memory", "index 1 of `out`";
+        wait_at_another_threads_flag: "data race in global memory", "index 11 of `out`";
+        wait_at_another_blocks_flag: "data race in global memory", "index 11 of `out`";
+        lock_with_a_relaxed_exchange: "data race in global memory", "index 1 of `out`";
+        lock_for_one_block: "index 0 of `out`", "not atomic for other blocks";
+        count_for_one_block: "index 0 of `out`", "not atomic for other blocks", "block (1, 0, 0)";
+        round_with_one_barrier: "data race in shared memory", "shared `tile`";
+        read_between_arrival_and_wait: "data race in shared memory", "index 3 of shared `tile`";
+        copy_read_one_stage_early: "an asynchronous copy has not delivered";
+        copy_awaited_at_the_wrong_barrier: "an asynchronous copy has not delivered";
+        copy_by_a_group_without_a_wait: "an asynchronous copy has not delivered";
+        stage_released_before_its_use: "data race in shared memory", "shared `item`";
+    }
     waits {
         barrier_in_a_branch: "divergent barrier", "thread (0, 0, 0)", "thread (16, 0, 0)";
         barrier_in_each_branch: "divergent barrier", "thread (0, 0, 0)", "thread (1, 0, 0)";

@@ -104,6 +104,12 @@ struct Callbacks {
   void (*bad_call)(State*, Actor, bool is_too_deep);
 };
 
+struct LibraryCallbacks {
+  void (*order)(State*, Actor, u64 flag, u32 ordering);
+  void (*hold)(State*, const Object*, u64 barrier, u64 address, u64 size, Token);
+  void (*deliver)(State*, u64 barrier);
+};
+
 struct State {
   // The lowest stamps of this epoch, of this block, and of the time since its last barrier.
   Stamp now;
@@ -137,6 +143,11 @@ struct State {
   u64 partners[max_threads];
   u32 posted_bits[max_threads];
   u32 delivered_bits[max_threads];
+
+  // That of the access in hand, and whether any has stated one.
+  u32 atomic_scope;
+  u32 states_orders;
+  LibraryCallbacks library;
 };
 
 }  // namespace sim

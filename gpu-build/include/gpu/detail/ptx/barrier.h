@@ -1,6 +1,8 @@
 // A block's numbered barriers, and `mbarrier`s in shared memory.
 #pragma once
 
+#include "../sync/marks.h"
+#include "../sync/phase.h"
 #include "copy.h"
 
 namespace __gpu::ptx {
@@ -53,20 +55,18 @@ __GPU_PTX(class... Operands) auto op_barrier(Operands... operands) {
   return op_bar<F>(operands...);
 }
 
-// The 64 bits of an `mbarrier`. A phase ends when no arrival and no byte is pending.
-struct Phase {
-  u64 pending : 21, expected : 20, bytes : 22, parity : 1;
-};
-
 // Changes the counts, and gives the state from before.
 __GPU_INLINE u64 count_on(void* barrier, u32 arrivals, u32 dropped, u32 bytes) {
   fence<Scope::block>();
-  return atomic_update<Scope::block>(static_cast<u64*>(barrier), [=](u64 old) __GPU_LAMBDA {
+  const auto next = [=](u64 old) __GPU_LAMBDA {
     Phase phase = bit_cast<Phase>(old);
     phase.pending -= arrivals, phase.expected -= dropped, phase.bytes += bytes;
     if (phase.pending == 0 && phase.bytes == 0) phase.pending = phase.expected, phase.parity ^= 1;
     return bit_cast<u64>(phase);
-  });
+  };
+  const u64 old = atomic_update<Scope::block>(static_cast<u64*>(barrier), next);
+  if (bit_cast<Phase>(old ^ next(old)).parity) marks::deliver(barrier);
+  return old;
 }
 
 __GPU_PTX() auto op_mbarrier(void* barrier, u64 operand = 1, u32 /* time limit */ = 0) {

@@ -43,6 +43,11 @@ SIM_INLINE Token use(const Access& access, Token token) {
   return stop;
 }
 
+// Whether an atomic access may acquire or release something, though it does not say so.
+SIM_INLINE bool orders_by_default(const State* state) {
+  return state->has_fenced && state->atomic_scope == ordering::unstated_scope;
+}
+
 // What a write stores.
 struct Data {
   const u8* bytes;
@@ -70,7 +75,7 @@ SIM_OUTLINED Token read(State* state, Object* object, u64 address, Actor actor, 
   if (!admit(access, align, false) ||
       (mode & for_bit_field ? bit_field_read_races(access) : read_races(access, mode & atomic)))
     return stop;
-  if (mode & acquires && state->has_fenced) state->runtime.synchronize(state, actor, true);
+  if (mode & acquires && orders_by_default(state)) state->runtime.synchronize(state, actor, true);
   const bool counts = mode & all_or_nothing ? is_blank(access) : !is_defined(access);
   for (u64 index = 0; index < size; ++index)
     undefined_bits[index] = counts ? undefined_bits_at(access.object, address + index) : 0;
@@ -98,7 +103,7 @@ SIM_OUTLINED Token write(State* state, Object* object, u64 address, Actor actor,
     return (((const u8*)address)[index] ^ data.bytes[index * data.stride]) & ~undefined_bits(index);
   };
   if (mode & atomic ? atomic_write_races(access) : write_races(access, changes)) return stop;
-  if (mode & atomic && state->has_fenced) state->runtime.synchronize(state, actor, false);
+  if (mode & atomic && orders_by_default(state)) state->runtime.synchronize(state, actor, false);
   if (!data.token) {
     mark_written(access.object, address, size);
     return 0;

@@ -113,7 +113,32 @@ SIM_HOOK(void, use, Token token) {
   __gpu_cpu_exit();
 }
 
-SIM_HOOK(void, fence, u32 is_device_wide) { state->runtime.fence(state, is_device_wide); }
+SIM_HOOK(void, fence, u32 is_device_wide) {
+  state->runtime.fence(state, is_device_wide);
+  if (state->states_orders)
+    state->library.order(state, SIM_ACTOR, 0,
+                         ordering::acquires | (is_device_wide ? ordering::for_device : 0));
+}
+
+// What `sync/marks.h` tells.
+
+SIM_HOOK(void, scope, u32 scope) {
+  state->atomic_scope = scope;
+  state->states_orders = 1;
+}
+
+SIM_HOOK(void, order, u64 flag, u32 what) {
+  if (state->has_fenced || what & ordering::releases)
+    state->library.order(state, SIM_ACTOR, flag, what);
+}
+
+SIM_HOOK(void, hold, u64 barrier, u64 start, u64 size) {
+  const Object* object = find(state, SIM_ACTOR, start);
+  if (object->space == Space::shared && fits(object, start, size))
+    state->library.hold(state, object, barrier, start, size, make_token(site, 0) | only_moved);
+}
+
+SIM_HOOK(void, deliver, u64 barrier) { state->library.deliver(state, barrier); }
 
 SIM_HOOK(void, place, u32 variable, u64 address) {
   if (!state->objects[variable].start) state->runtime.place(state, variable, address);

@@ -39,6 +39,17 @@ struct Access {
            state->runtime.conflict(state, object, actor, at, earlier, writes, earlier_writes);
   }
 
+  SIM_INLINE bool is_narrow() const { return state->atomic_scope == ordering::block_scope; }
+
+  // For an atomic access. It races with another block's atomic write, if either is for one block.
+  SIM_INLINE bool is_out_of_scope(u64 at, const Cell& cell, bool writes) const {
+    const auto is_race = [&](Stamp earlier) {
+      return earlier & atomic_flag && earlier < state->block &&
+             (is_narrow() || earlier & narrow_flag) && races(at, earlier, writes, true);
+    };
+    return state->states_orders && (is_race(cell.first) || is_race(cell.last));
+  }
+
   SIM_INLINE void join(Cell& cell, Stamp flags) const {
     (simply_follows(cell.first) ? cell.first : cell.last) = stamp() | flags;
   }
@@ -66,7 +77,7 @@ SIM_INLINE bool any_cell(const Access& access, Check check) {
 SIM_INLINE bool read_races(const Access& access, bool is_atomic) {
   return any_cell(access, [&](Cell& cell, u64 at) {
     if (!(cell.write & agreed_flag) && access.races(at, cell.write, false, true)) return true;
-    if (is_atomic) return false;
+    if (is_atomic) return access.is_out_of_scope(at, cell, false);
     if (cell.first & atomic_flag && access.races(at, cell.first, false, true)) return true;
     if (cell.last & atomic_flag && access.races(at, cell.last, false, true)) return true;
     access.join(cell, 0);
@@ -88,7 +99,8 @@ SIM_INLINE bool atomic_write_races(const Access& access) {
     if (access.races(at, cell.write, true, true)) return true;
     if (!(cell.first & atomic_flag) && access.races(at, cell.first, true, false)) return true;
     if (!(cell.last & atomic_flag) && access.races(at, cell.last, true, false)) return true;
-    access.join(cell, atomic_flag);
+    if (access.is_out_of_scope(at, cell, true)) return true;
+    access.join(cell, atomic_flag | (access.is_narrow() ? narrow_flag : 0));
     return false;
   });
 }

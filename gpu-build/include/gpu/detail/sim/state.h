@@ -4,6 +4,7 @@
 // optimised however the runtime was built. Whatever is rare or fails goes to the runtime.
 #pragma once
 
+#include "../abi/ordering.h"
 #include "../abi/sim.h"
 
 #define SIM_INLINE inline __attribute__((always_inline))
@@ -11,12 +12,16 @@
 
 namespace sim {
 
+namespace ordering = __gpu::ordering;
+
 constexpr Actor thread_bits = ~0u << thread_shift;
 
 // The flags of a stamp.
 constexpr Stamp atomic_flag = 1 << 20;
 // Several threads wrote the same value, so it does not matter whose a reader sees.
 constexpr Stamp agreed_flag = 1 << 21;
+// The same bit of an atomic write: it has only its block's scope.
+constexpr Stamp narrow_flag = 1 << 21;
 
 // In place of a token: there is a finding, and the thread must end.
 constexpr Token stop = ~0ull;

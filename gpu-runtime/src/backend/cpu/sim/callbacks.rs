@@ -6,9 +6,9 @@ use gpu_abi::sim::*;
 
 /// Defines the table. Each body has the checker, and a copy of the object if there is one.
 macro_rules! callbacks {
-    ($(fn $name:ident($checker:ident $(, &$object:ident)? $(; $($arg:ident: $ty:ty),*)?)
+    ($table:ident: $table_ty:ident; $(fn $name:ident($checker:ident $(, &$object:ident)? $(; $($arg:ident: $ty:ty),*)?)
         $(-> $result:ty)? $body:block)*) => {
-        pub(super) const ALL: Callbacks = Callbacks { $($name),* };
+        pub(super) const $table: $table_ty = $table_ty { $($name),* };
 
         $(unsafe extern "C" fn $name(
             state: *mut State,
@@ -24,6 +24,8 @@ macro_rules! callbacks {
 }
 
 callbacks! {
+    ALL: Callbacks;
+
     fn find(checker; address: u64) -> *mut Object {
         let found = checker.objects.find(address);
         let object = checker.unless_failed(found).unwrap_or(checker.objects.first());
@@ -94,5 +96,24 @@ callbacks! {
             true => Finding::TooDeep(actor),
             false => Finding::BadCall(actor),
         });
+    }
+}
+
+callbacks! {
+    FOR_LIBRARIES: LibraryCallbacks;
+
+    fn order(checker; actor: Actor, flag: u64, ordering: u32) {
+        checker.order.operate(actor.thread(), (flag != 0).then_some(flag), ordering);
+        checker.state.has_fenced |= u32::from(ordering & ordering::RELEASES != 0);
+        checker.show_clock();
+    }
+
+    fn hold(checker, &object; barrier: u64, address: u64, size: u64, token: Token) {
+        checker.state.has_remembered = 1;
+        checker.held.hold(&mut checker.objects, barrier, &object, (address, size), token);
+    }
+
+    fn deliver(checker; barrier: u64) {
+        checker.held.deliver(&mut checker.objects, barrier);
     }
 }

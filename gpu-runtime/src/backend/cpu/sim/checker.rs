@@ -1,5 +1,6 @@
 //! Runs one launch, and follows its threads through their waits.
 
+use super::held::HeldCopies;
 use super::objects::Objects;
 use super::order::{Order, bits};
 use super::parked::Parking;
@@ -45,6 +46,7 @@ pub(super) struct Checker<'a> {
     pub state: State,
     pub objects: Objects<'a>,
     pub order: Order,
+    pub held: HeldCopies,
     job: &'a Job<'a>,
     table: &'static Table,
     /// No earlier access can race. It is the launch's start, or its latest grid barrier.
@@ -82,7 +84,13 @@ impl<'a> Checker<'a> {
         let objects = Objects::new(job, table, scratch.cells);
         let stack_limit = (&raw const threads as usize).saturating_sub(call_bytes) as u64;
         let mut checker = Self {
-            state: State::new(callbacks::ALL, objects.first(), grid.wave_size, stack_limit),
+            state: State::new(
+                (callbacks::ALL, callbacks::FOR_LIBRARIES),
+                objects.first(),
+                grid.wave_size,
+                stack_limit,
+            ),
+            held: HeldCopies::default(),
             objects,
             order: Order::new(launch_start, threads, grid.wave_size as usize),
             job,
@@ -136,6 +144,7 @@ impl<'a> Checker<'a> {
             Event::Block(number) => {
                 self.order.start_block(number);
                 self.objects.clear_shared();
+                self.held.clear();
                 self.overrun = None;
                 self.state.steps_left = steps;
             }
@@ -349,6 +358,7 @@ impl<'a> Checker<'a> {
             objects: &self.objects,
             order: &self.order,
             call_site: self.state.call_site,
+            states_orders: self.state.states_orders != 0,
         };
         let unwritten = match finding {
             Finding::Undefined(_, token) => reporter.memory_behind(token).zip(Some(token.site())),

@@ -6,7 +6,9 @@
 
 mod callbacks;
 mod checker;
+mod flags;
 mod heap;
+mod held;
 mod objects;
 mod order;
 mod parked;

@@ -64,7 +64,7 @@ pub(super) struct Objects<'a> {
     region_at: BTreeMap<u64, usize>,
     /// Cells of an earlier launch. Their stamps are too old to matter, so they need no clearing.
     spare_cells: Vec<Arena>,
-    provenance: Provenance,
+    pub provenance: Provenance,
 }
 
 impl<'a> Objects<'a> {

@@ -1,11 +1,14 @@
 //! Decides whether one access happens before another.
 //!
 //! Blocks run one after another, so a single counter of epochs is a clock for all threads.
-//! Barriers and wave operations are followed exactly. Fences and atomics are not: a thread that
-//! reads any atomic is ordered after all that has been released so far, wherever it was released.
-//! That can hide a race but never makes one up, and it needs no vector clocks.
+//! Barriers and wave operations are followed exactly, and [`Flags`] follows the atomics that state
+//! their order. `atomicAdd` and its kin state none: a thread that reads one is ordered after all
+//! that has been released so far, wherever it was released. That can hide a race but never makes
+//! one up.
 
-use gpu_abi::sim::{Epoch, MAX_THREADS};
+use super::flags::{Flags, Knowledge};
+use gpu_abi::sim::Epoch;
+use gpu_abi::sim::ordering::{ACQUIRES, FOR_DEVICE, READS, RELEASES, WRITES};
 use std::collections::BTreeMap;
 
 /// With more meetings than this to remember in one wave, the oldest are merged.
@@ -27,8 +30,7 @@ pub(super) struct Order {
     fenced_for_device: Epoch,
     released_in_block: Released,
     released: BTreeMap<u64, Released>,
-    /// By thread. Empty until a thread of the block acquires.
-    acquired: Vec<Epoch>,
+    flags: Flags,
 }
 
 /// Consecutive blocks that took equally many epochs, but for the last.
@@ -84,7 +86,7 @@ impl Order {
             fenced_for_device: 0,
             released_in_block: Released::default(),
             released: BTreeMap::new(),
-            acquired: Vec::new(),
+            flags: Flags::new(threads),
         }
     }
 
@@ -95,7 +97,7 @@ impl Order {
 
     /// No block starts twice.
     pub fn start_block(&mut self, block: u64) {
-        self.acquired.clear();
+        self.flags.start_block();
         self.pass_barrier();
         (self.block, self.block_start) = (block, self.now);
         (self.fenced, self.fenced_for_device) = (0, 0);
@@ -130,9 +132,7 @@ impl Order {
     pub fn pass_barrier(&mut self) {
         self.barrier = self.tick();
         self.meetings.iter_mut().for_each(Vec::clear);
-        if let Some(latest) = self.acquired.iter().copied().max() {
-            self.acquired.fill(latest);
-        }
+        self.flags.pass_barrier();
     }
 
     /// These lanes of a wave have waited for each other.
@@ -155,11 +155,7 @@ impl Order {
             lanes,
             informed: lanes,
         });
-        if !self.acquired.is_empty() {
-            let threads = || bits(lanes).map(|lane| wave * self.wave_size + lane);
-            let latest = threads().map(|it| self.acquired[it]).max().unwrap_or(0);
-            threads().for_each(|thread| self.acquired[thread] = latest);
-        }
+        (self.flags).meet(bits(lanes).map(|lane| wave * self.wave_size + lane));
     }
 
     pub fn fence(&mut self, is_device_wide: bool) {
@@ -169,25 +165,67 @@ impl Order {
         }
     }
 
+    /// A read of an atomic that states no order.
     pub fn acquire(&mut self, thread: usize) {
-        self.acquired.resize(MAX_THREADS, 0);
-        self.acquired[thread] = self.now;
+        self.flags.acquire_anything(thread, self.now);
     }
 
-    /// An atomic write releases what precedes both it and the block's latest fence.
+    /// A write of one releases what precedes both it and the block's latest fence.
     pub fn release(&mut self, thread: usize) {
-        if self.fenced == 0 {
-            return;
+        if self.fenced != 0 {
+            self.publish(thread, self.fenced, self.fenced_for_device);
+            self.flags.release_anywhere(self.now);
         }
+    }
+
+    /// An operation that states its [order](gpu_abi::sim::ordering). With no flag it is a fence.
+    pub fn operate(&mut self, thread: usize, flag: Option<u64>, ordering: u32) {
+        let has = |part: u32| ordering & part != 0;
+        let is_device_wide = has(FOR_DEVICE);
+        let Some(flag) = flag else {
+            if has(ACQUIRES) {
+                (self.flags).acquire_observed(thread, is_device_wide, self.now);
+            }
+            if has(RELEASES) {
+                self.fence(is_device_wide);
+            }
+            return;
+        };
+        if has(READS) && has(ACQUIRES) {
+            self.flags.acquire(thread, flag, is_device_wide);
+        } else if has(READS) {
+            self.flags.observe(flag, is_device_wide);
+        }
+        let (limit, device_limit) = match has(RELEASES) {
+            _ if !has(WRITES) => return,
+            true => (self.tick(), self.now),
+            false => (self.fenced, self.fenced_for_device),
+        };
+        if limit != 0 {
+            let device_limit = if is_device_wide { device_limit } else { 0 };
+            self.publish(thread, limit, device_limit);
+            let accesses = Vec::from_iter(self.accesses_known_to(thread, limit));
+            let for_device = self.block_start..device_limit;
+            (self.flags).release(thread, flag, &accesses, for_device, self.now);
+        }
+    }
+
+    /// Notes that the accesses before `limit` that a thread follows are released in the block, and
+    /// those before `device_limit` for the device.
+    fn publish(&mut self, thread: usize, limit: Epoch, device_limit: Epoch) {
         let mut in_block = std::mem::take(&mut self.released_in_block);
-        self.add_known(&mut in_block, thread, self.fenced);
-        if self.fenced_for_device != 0 {
+        self.add_known(&mut in_block, thread, limit);
+        if device_limit != 0 {
             let mut released = self.released.remove(&self.block).unwrap_or_default();
-            self.add_known(&mut released, thread, self.fenced_for_device);
-            let limit = self.acquired_by(thread).min(self.fenced_for_device);
-            if limit != 0 && in_block.by_thread != released.by_thread {
+            self.add_known(&mut released, thread, device_limit);
+            let acquired = match self.flags.known_to(thread) {
+                Some(known) if known.has_clock() => device_limit,
+                Some(known) => known.anything.min(device_limit),
+                None => 0,
+            };
+            if acquired != 0 && in_block.by_thread != released.by_thread {
                 for (other, epoch) in in_block.by_thread.iter().enumerate() {
-                    released.add(other, limit.min(*epoch));
+                    released.add(other, acquired.min(*epoch));
                 }
             }
             self.released.insert(self.block, released);
@@ -198,12 +236,21 @@ impl Order {
     /// Adds the accesses before `limit` that a thread follows by barriers and wave operations.
     fn add_known(&self, released: &mut Released, thread: usize, limit: Epoch) {
         released.all = released.all.max(self.barrier.min(limit));
-        released.add(thread, limit);
+        (self.accesses_known_to(thread, limit))
+            .for_each(|(other, epoch)| released.add(other, epoch));
+    }
+
+    /// The thread and those that it has met, each with the epoch before which it follows them.
+    fn accesses_known_to(
+        &self,
+        thread: usize,
+        limit: Epoch,
+    ) -> impl Iterator<Item = (usize, Epoch)> {
         let first = thread - thread % self.wave_size;
-        for meeting in self.meetings_known_to(thread) {
-            bits(meeting.lanes)
-                .for_each(|lane| released.add(first + lane, meeting.epoch.min(limit)));
-        }
+        let met = self.meetings_known_to(thread).flat_map(move |meeting| {
+            bits(meeting.lanes).map(move |lane| (first + lane, meeting.epoch.min(limit)))
+        });
+        met.chain([(thread, limit)])
     }
 
     fn meetings_known_to(&self, thread: usize) -> impl Iterator<Item = &Meeting> {
@@ -211,33 +258,32 @@ impl Order {
         (self.meetings[wave].iter()).filter(move |meeting| meeting.informed >> lane & 1 != 0)
     }
 
-    fn acquired_by(&self, thread: usize) -> Epoch {
-        self.acquired.get(thread).map_or(0, |epoch| *epoch)
-    }
-
     /// Whether what `thread` does now follows what `other` did at an epoch of this launch.
     pub fn follows(&self, thread: usize, other: usize, epoch: Epoch) -> bool {
-        let is_acquired =
-            |released: &Released| epoch < released.before(other).min(self.acquired_by(thread));
+        let known = self.flags.known_to(thread);
         if epoch < self.block_start {
-            return self
-                .released
-                .get(&self.block_at(epoch))
-                .is_some_and(is_acquired);
+            let released = self.released.get(&self.block_at(epoch));
+            return released.is_some_and(|it| epoch < it.before(other))
+                && known
+                    .is_some_and(|it| epoch < it.anything || it.earlier_blocks.contains(&epoch));
         }
+        let is_acquired = |known: &Knowledge| {
+            known.has(other, epoch)
+                || epoch < self.released_in_block.before(other).min(known.anything)
+        };
         let has_met = |meeting: &Meeting| {
             epoch < meeting.epoch && meeting.lanes >> (other % self.wave_size) & 1 != 0
         };
         other == thread
             || epoch < self.barrier
+            || known.is_some_and(is_acquired)
             || other / self.wave_size == thread / self.wave_size
                 && self.meetings_known_to(thread).any(has_met)
-            || is_acquired(&self.released_in_block)
     }
 }
 
 /// The positions of the set bits.
-pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -259,25 +305,43 @@ mod tests {
         NextBlock,
         Barrier,
         Meet(usize, u64),
-        /// A fence, then an atomic write to the one flag.
-        Release(usize),
-        Acquire(usize),
+        /// A fence, then `atomicExch`.
+        Release(usize, usize),
+        Acquire(usize, usize),
+        /// A thread, a flag, and what it does there.
+        Operate(usize, usize, u32),
     }
 
-    fn steps(with_atomics: bool) -> impl Strategy<Value = Vec<Step>> {
-        let atomics = u32::from(with_atomics) * 4;
+    const FLAGS: usize = 3;
+
+    /// The weights are those of a new block, of atomics with no order, and of those with one.
+    fn steps(blocks: u32, unordered: u32, ordered: u32) -> impl Strategy<Value = Vec<Step>> {
+        let place = || (0..THREADS, 0..FLAGS);
+        let orderings = prop::sample::select(vec![
+            READS,
+            WRITES,
+            READS | ACQUIRES,
+            WRITES | RELEASES,
+            READS | WRITES | ACQUIRES | RELEASES,
+        ]);
+        let operation = (place(), orderings, any::<bool>()).prop_map(|((t, f), ordering, wide)| {
+            Step::Operate(t, f, ordering | if wide { FOR_DEVICE } else { 0 })
+        });
+        let meeting = (0..2usize, 1..16u64).prop_map(|(w, l)| Step::Meet(w, l));
         let step = prop::strategy::Union::new_weighted(
             [
-                (1, Just(Step::NextBlock).boxed()),
+                (blocks, Just(Step::NextBlock).boxed()),
                 (1, Just(Step::Barrier).boxed()),
+                (8, meeting.boxed()),
                 (
-                    8,
-                    (0..2usize, 1..16u64)
-                        .prop_map(|(w, l)| Step::Meet(w, l))
-                        .boxed(),
+                    unordered,
+                    place().prop_map(|(t, f)| Step::Release(t, f)).boxed(),
                 ),
-                (atomics, (0..THREADS).prop_map(Step::Release).boxed()),
-                (atomics, (0..THREADS).prop_map(Step::Acquire).boxed()),
+                (
+                    unordered,
+                    place().prop_map(|(t, f)| Step::Acquire(t, f)).boxed(),
+                ),
+                (ordered, operation.boxed()),
             ]
             .into_iter()
             .filter(|(weight, _)| *weight > 0)
@@ -290,7 +354,8 @@ mod tests {
     /// of accesses that it follows. Gives both answers for each thread and access.
     fn answers(steps: &[Step]) -> Vec<(bool, bool)> {
         let mut order = Order::new(7, THREADS, WAVE);
-        let (mut known, mut flag, mut block) = ([0u128; THREADS], 0, 0);
+        let (mut known, mut block) = ([0u128; THREADS], 0);
+        let (mut in_block, mut for_device) = ([0; FLAGS], [0; FLAGS]);
         let (mut accesses, mut answers) = (Vec::new(), Vec::new());
         order.start_block(0);
         for step in steps {
@@ -304,7 +369,7 @@ mod tests {
             };
             match *step {
                 Step::NextBlock => {
-                    (block, known) = (block + 1, [0; THREADS]);
+                    (block, known, in_block) = (block + 1, [0; THREADS], [0; FLAGS]);
                     order.start_block(block);
                 }
                 Step::Barrier => {
@@ -315,14 +380,25 @@ mod tests {
                     share(bits(lanes).map(|lane| wave * WAVE + lane).collect());
                     order.meet(wave, lanes);
                 }
-                Step::Release(thread) => {
-                    flag |= known[thread];
+                Step::Release(thread, flag) => {
+                    in_block[flag] |= known[thread];
+                    for_device[flag] |= known[thread];
                     order.fence(true);
                     order.release(thread);
                 }
-                Step::Acquire(thread) => {
-                    known[thread] |= flag;
+                Step::Acquire(thread, flag) => {
+                    known[thread] |= in_block[flag] | for_device[flag];
                     order.acquire(thread);
+                }
+                Step::Operate(thread, flag, ordering) => {
+                    let only = |part, set: u128| if ordering & part != 0 { set } else { 0 };
+                    known[thread] |= only(
+                        ACQUIRES,
+                        in_block[flag] | only(FOR_DEVICE, for_device[flag]),
+                    );
+                    in_block[flag] |= only(RELEASES, known[thread]);
+                    for_device[flag] |= only(RELEASES, only(FOR_DEVICE, known[thread]));
+                    order.operate(thread, Some(flag as u64), ordering);
                 }
             }
             for (index, &(other, epoch, its_block)) in accesses.iter().enumerate() {
@@ -338,12 +414,22 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() })]
 
         #[test]
-        fn barriers_and_meetings_are_followed_exactly(steps in steps(false)) {
+        fn barriers_and_meetings_are_followed_exactly(steps in steps(1, 0, 0)) {
             prop_assert!(answers(&steps).iter().all(|(ours, truth)| ours == truth));
         }
 
         #[test]
-        fn no_order_through_atomics_is_missed(steps in steps(true)) {
+        fn stated_orders_are_followed_exactly_within_a_block(steps in steps(0, 0, 30)) {
+            prop_assert!(answers(&steps).iter().all(|(ours, truth)| ours == truth));
+        }
+
+        #[test]
+        fn no_stated_order_is_missed_between_blocks(steps in steps(5, 0, 40)) {
+            prop_assert!(answers(&steps).iter().all(|(ours, truth)| *ours || !truth));
+        }
+
+        #[test]
+        fn no_order_through_atomics_is_missed(steps in steps(2, 4, 8)) {
             prop_assert!(answers(&steps).iter().all(|(ours, truth)| *ours || !truth));
         }
     }

@@ -63,6 +63,8 @@ pub(super) struct Reporter<'a> {
     pub order: &'a Order,
     /// Stands in for a site in our own headers.
     pub call_site: u32,
+    /// Whether the launch has used an atomic with an order and a scope.
+    pub states_orders: bool,
 }
 
 impl Reporter<'_> {
@@ -200,6 +202,16 @@ impl Reporter<'_> {
         } else {
             "no `__syncthreads()` lies between them"
         };
+        let is_atomic = |actor: Actor| self.table.site(actor.site()).kind == SiteKind::Atomic;
+        let missing = match self.states_orders {
+            true if is_atomic(earlier.actor()) && is_atomic(access.actor) => {
+                "an atomic with the scope of a block is not atomic for other blocks"
+            }
+            true => {
+                "no barrier lies between them, nor a release and an acquire with scopes that hold both"
+            }
+            false => missing,
+        };
         vec![
             format!("data race in {memory} memory"),
             self.subject(&access.object, access.address, None),
@@ -230,8 +242,8 @@ impl Reporter<'_> {
                 ]
             }
             Ok(SiteKind::Copy) => vec![
-                "use of data that `cp.async` has not delivered".into(),
-                "it was read before the copying thread had waited for the copy".into(),
+                "use of data that an asynchronous copy has not delivered".into(),
+                "it was read before the wait for that copy".into(),
                 self.at("copied", token.site(), ""),
             ],
             Ok(SiteKind::Local) => vec![

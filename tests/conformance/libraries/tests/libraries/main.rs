@@ -15,6 +15,10 @@ mod curand;
 mod grid;
 #[cfg(feature = "hopper")]
 mod hopper;
+#[cfg(feature = "libcu")]
+mod libcu;
+#[cfg(feature = "libcu")]
+mod twin;
 #[cfg(feature = "wmma")]
 mod wmma;
 
@@ -30,6 +34,8 @@ fn main() -> std::process::ExitCode {
         hopper::CASES,
         #[cfg(feature = "wmma")]
         wmma::CASES,
+        #[cfg(feature = "libcu")]
+        libcu::CASES,
     ];
     harness::run(conformance_libraries::kernels::MODULES, &files)
 }
