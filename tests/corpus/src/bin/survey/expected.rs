@@ -1,5 +1,6 @@
 //! What a set should give: nvcc's counts, less the files that are left out.
 
+use glob::Pattern;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::Path;
@@ -17,6 +18,15 @@ const QUICK: [(&str, &str); 6] = [
 /// nvcc cannot build these files.
 const NOT_COUNTED: &str = "hanzo-rocm-kernels";
 
+/// Which of a set's files are built.
+#[derive(Clone, Copy)]
+pub enum Choice<'a> {
+    All,
+    Quick,
+    /// Those whose module's name fits.
+    Matching(&'a Pattern),
+}
+
 #[derive(Default)]
 pub struct Expected {
     /// The one that nvcc built for.
@@ -25,12 +35,12 @@ pub struct Expected {
     pub kernels: BTreeMap<String, usize>,
     /// The modules that do not build yet, each with what it needs.
     pub waiting: Vec<(String, String)>,
-    /// Those, and the ones that a quick run passes over.
+    /// Those, and the ones that were not chosen.
     pub left_out: Vec<String>,
 }
 
 impl Expected {
-    pub fn read(set: &str, is_quick: bool) -> Result<Self, Box<dyn Error>> {
+    pub fn read(set: &str, choice: Choice<'_>) -> Result<Self, Box<dyn Error>> {
         let mut expected = Self::default();
         if set == NOT_COUNTED {
             return Ok(expected);
@@ -47,11 +57,18 @@ impl Expected {
         }
         expected.kernels.retain(|module, _| {
             let waits = expected.waiting.iter().any(|(other, _)| other == module);
-            let stays = !waits && (!is_quick || QUICK.contains(&(set, module)));
+            let stays = match choice {
+                Choice::All => !waits,
+                Choice::Quick => QUICK.contains(&(set, module)),
+                Choice::Matching(pattern) => pattern.matches(module),
+            };
             expected.left_out.extend((!stays).then(|| module.clone()));
             stays
         });
-        Ok(expected)
+        match expected.kernels.is_empty() {
+            true => Err("no file has such a name".into()),
+            false => Ok(expected),
+        }
     }
 }
 

@@ -1,5 +1,5 @@
-//! `survey OUT_DIR [--quick] SET...` builds each set's files as `sets/SET.toml` lists them, and prints
-//! a table of the results. It fails unless every file builds, with as many kernels as nvcc makes.
+//! `survey OUT_DIR [--quick] SET[/GLOB]...` builds each set's files as `sets/SET.toml` lists them, and
+//! prints a table of the results. It fails unless every file builds, with as many kernels as nvcc makes.
 
 mod expected;
 mod report;
@@ -8,7 +8,8 @@ use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
 
-use expected::Expected;
+use expected::{Choice, Expected};
+use glob::Pattern;
 use gpu_descriptor::Descriptor;
 
 fn build(set: &str, expected: &Expected, out: &Path) -> Result<Descriptor, Box<dyn Error>> {
@@ -24,9 +25,14 @@ fn build(set: &str, expected: &Expected, out: &Path) -> Result<Descriptor, Box<d
 }
 
 /// Prints the set's table, and returns what is wrong with it.
-fn survey(set: &str, is_quick: bool, out: &Path) -> Result<Vec<String>, Box<dyn Error>> {
-    let expected = Expected::read(set, is_quick)?;
-    let modules = build(set, &expected, out)?.modules;
+fn survey(argument: &str, is_quick: bool, out: &Path) -> Result<Vec<String>, Box<dyn Error>> {
+    let (set, choice) = match argument.split_once('/') {
+        Some((set, glob)) => (set, Choice::Matching(&Pattern::new(glob)?)),
+        None if is_quick => (argument, Choice::Quick),
+        None => (argument, Choice::All),
+    };
+    let expected = Expected::read(set, choice)?;
+    let modules = build(set, &expected, &out.join(set))?.modules;
     report::print(set, &modules, &expected);
     Ok(report::problems(&modules, &expected))
 }
@@ -35,12 +41,12 @@ fn main() -> ExitCode {
     let arguments = std::env::args().skip(1);
     let (quick, arguments): (Vec<_>, Vec<_>) = arguments.partition(|it| it == "--quick");
     let Some((out, sets)) = arguments.split_first() else {
-        eprintln!("usage: survey OUT_DIR [--quick] SET...");
+        eprintln!("usage: survey OUT_DIR [--quick] SET[/GLOB]...");
         return ExitCode::FAILURE;
     };
     let mut status = ExitCode::SUCCESS;
     for set in sets {
-        let problems = survey(set, !quick.is_empty(), &Path::new(out).join(set));
+        let problems = survey(set, !quick.is_empty(), Path::new(out));
         for problem in problems.unwrap_or_else(|error| vec![error.to_string()]) {
             println!("FAILED {set}: {problem}");
             status = ExitCode::FAILURE;
