@@ -81,12 +81,19 @@ impl Build {
     }
 
     /// Adds a module made of these files, or replaces its `source`. Its table in `gpu.toml` applies.
-    pub fn module(
+    ///
+    /// `sources` is an array, a slice or a vector, even for one file:
+    ///
+    /// ```compile_fail,E0277
+    /// gpu_build::Build::new().module("solver", std::path::Path::new("kernels/step.cu"));
+    /// ```
+    // An iterator would let such a path pass, as the list of its components.
+    pub fn module<P: AsRef<Path>>(
         &mut self,
         name: impl Into<String>,
-        sources: impl IntoIterator<Item = impl AsRef<Path>>,
+        sources: impl AsRef<[P]>,
     ) -> &mut Self {
-        let sources = sources.into_iter().map(|path| path.as_ref().to_owned());
+        let sources = sources.as_ref().iter().map(|path| path.as_ref().to_owned());
         self.edits.modules.insert(name.into(), sources.collect());
         self
     }
