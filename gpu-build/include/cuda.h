@@ -29,49 +29,63 @@ struct CUlaunchAttribute {
 
 enum CUresult {
   CUDA_SUCCESS,
-  CUDA_ERROR_INVALID_VALUE,
-  CUDA_ERROR_OUT_OF_MEMORY,
-  CUDA_ERROR_NOT_INITIALIZED,
-  CUDA_ERROR_DEINITIALIZED,
-  CUDA_ERROR_NO_DEVICE,
-  CUDA_ERROR_INVALID_DEVICE,
-  CUDA_ERROR_INVALID_CONTEXT,
-  CUDA_ERROR_NOT_FOUND,
-  CUDA_ERROR_NOT_READY,
-  CUDA_ERROR_NOT_SUPPORTED,
-  CUDA_ERROR_UNKNOWN
+  CUDA_ERROR_INVALID_VALUE = 1,
+  CUDA_ERROR_OUT_OF_MEMORY = 2,
+  CUDA_ERROR_NOT_INITIALIZED = 3,
+  CUDA_ERROR_DEINITIALIZED = 4,
+  CUDA_ERROR_NO_DEVICE = 100,
+  CUDA_ERROR_INVALID_DEVICE = 101,
+  CUDA_ERROR_INVALID_CONTEXT = 201,
+  CUDA_ERROR_NOT_FOUND = 500,
+  CUDA_ERROR_NOT_READY = 600,
+  CUDA_ERROR_NOT_SUPPORTED = 801,
+  CUDA_ERROR_UNKNOWN = 999
 };
 
 enum CUdevice_attribute {
-  CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK,
-  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-  CU_DEVICE_ATTRIBUTE_WARP_SIZE,
-  CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
-  CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
-  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
+  CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
+  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+  CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
+  CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
+  CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76
 };
 
 enum CUfunction_attribute {
-  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-  CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-  CU_FUNC_ATTRIBUTE_NUM_REGS,
-  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+  CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+  CU_FUNC_ATTRIBUTE_NUM_REGS = 4,
+  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
 };
 
 enum { CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING };
 enum { CU_EVENT_DEFAULT, CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING };
 
-__GPU_HOST_API(CUresult, cuInit, cuDriverGetVersion, cuGetErrorName, cuGetErrorString, cuDeviceGet,
-               cuDeviceGetCount, cuDeviceGetName, cuDeviceGetAttribute, cuDeviceTotalMem,
-               cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRelease, cuCtxCreate, cuCtxDestroy,
-               cuCtxGetCurrent, cuCtxSetCurrent, cuCtxPushCurrent, cuCtxPopCurrent, cuCtxGetDevice,
-               cuCtxSynchronize, cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleUnload,
-               cuModuleGetFunction, cuModuleGetGlobal, cuFuncGetAttribute, cuFuncSetAttribute,
-               cuLaunchKernel, cuMemAlloc, cuMemAllocAsync, cuMemAllocHost, cuMemAllocManaged,
-               cuMemFree, cuMemFreeAsync, cuMemFreeHost, cuMemGetInfo, cuMemcpyHtoD, cuMemcpyDtoH,
-               cuMemcpyDtoD, cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuMemcpyDtoDAsync, cuMemsetD8,
-               cuMemsetD16, cuMemsetD32, cuMemsetD8Async, cuMemsetD32Async, cuStreamCreate,
-               cuStreamDestroy, cuStreamSynchronize, cuStreamWaitEvent, cuEventCreate,
-               cuEventDestroy, cuEventRecord, cuEventSynchronize, cuEventElapsedTime);
+#include "gpu/detail/host/cccl.h"
+
+// These are functions and not objects, since libraries look them up and call them through pointers.
+namespace __gpu {
+using DriverFunction = CUresult(...);
+}
+extern "C" __gpu::DriverFunction cuCtxCreate, cuCtxDestroy, cuCtxGetCurrent, cuCtxGetDevice,
+    cuCtxPopCurrent, cuCtxPushCurrent, cuCtxSetCurrent, cuCtxSynchronize, cuDeviceCanAccessPeer,
+    cuDeviceGet, cuDeviceGetAttribute, cuDeviceGetCount, cuDeviceGetDefaultMemPool, cuDeviceGetName,
+    cuDevicePrimaryCtxGetState, cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRetain,
+    cuDeviceTotalMem, cuDriverGetVersion, cuEventCreate, cuEventDestroy, cuEventElapsedTime,
+    cuEventQuery, cuEventRecord, cuEventSynchronize, cuFuncGetAttribute, cuFuncSetAttribute,
+    cuGetErrorName, cuGetErrorString, cuGetProcAddress, cuGraphAddKernelNode,
+    cuGraphKernelNodeSetAttribute, cuInit, cuKernelGetAttribute, cuKernelGetFunction,
+    cuKernelGetName, cuLaunchHostFunc, cuLaunchKernel, cuLaunchKernelEx, cuLibraryGetGlobal,
+    cuLibraryGetKernel, cuLibraryGetManaged, cuLibraryLoadData, cuLibraryUnload, cuMemAlloc,
+    cuMemAllocAsync, cuMemAllocFromPoolAsync, cuMemAllocHost, cuMemAllocManaged, cuMemFree,
+    cuMemFreeAsync, cuMemFreeHost, cuMemGetInfo, cuMemPoolCreate, cuMemPoolDestroy,
+    cuMemPoolGetAccess, cuMemPoolGetAttribute, cuMemPoolSetAccess, cuMemPoolSetAttribute,
+    cuMemPoolTrimTo, cuMemcpyAsync, cuMemcpyDtoD, cuMemcpyDtoDAsync, cuMemcpyDtoH,
+    cuMemcpyDtoHAsync, cuMemcpyHtoD, cuMemcpyHtoDAsync, cuMemsetD16, cuMemsetD16Async, cuMemsetD32,
+    cuMemsetD32Async, cuMemsetD8, cuMemsetD8Async, cuModuleGetFunction, cuModuleGetGlobal,
+    cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleUnload, cuPointerGetAttribute,
+    cuPointerGetAttributes, cuStreamAddCallback, cuStreamCreate, cuStreamCreateWithPriority,
+    cuStreamDestroy, cuStreamGetCtx, cuStreamGetId, cuStreamGetPriority, cuStreamQuery,
+    cuStreamSynchronize, cuStreamWaitEvent, cuTensorMapEncodeTiled;

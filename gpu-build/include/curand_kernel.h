@@ -1,7 +1,7 @@
 // cuRAND's device API: XORWOW, Philox, MRG32k3a and Sobol's points, with their distributions.
 #pragma once
 
-#include "gpu/detail/host/missing/curand.h"
+#include "curand.h"
 #include "gpu/detail/random/api.h"
 
 #define CURAND_KERNEL_H_

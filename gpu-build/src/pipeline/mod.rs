@@ -7,10 +7,9 @@ mod sharing_tests;
 mod stages;
 
 use crate::back::{self, Code, Generated, Job};
-use crate::front::clang::leading_includes::LeadingIncludes;
 use crate::front::clang::libraries::Libraries;
 use crate::front::clang::prelude::{HeaderCache, Preludes};
-use crate::front::clang::{Parser, arguments};
+use crate::front::clang::{ParseCache, Parser, arguments};
 use crate::llvm::Context;
 use crate::model::findings::Findings;
 use crate::model::spec::{Math, ModuleSpec};
@@ -31,7 +30,7 @@ pub(crate) struct Compiler<'a> {
     pub settings: &'a Settings,
     scratch: &'a Path,
     preludes: Preludes<'a>,
-    leading_includes: LeadingIncludes,
+    parses: ParseCache,
     libraries: Libraries,
     sharing: ArchSharing,
 }
@@ -43,7 +42,7 @@ impl<'a> Compiler<'a> {
             settings,
             scratch,
             preludes: Preludes::new(scratch, cache),
-            leading_includes: LeadingIncludes::default(),
+            parses: ParseCache::default(),
             libraries: Libraries::default(),
             sharing: ArchSharing::new(scratch),
         }

@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::arch_sharing::Optimised;
 use crate::back::{self, Generated, Ir, Job};
-use crate::front::clang::{self, Parser, host_code, instances, warp_size};
+use crate::front::clang::{self, Parser, host_code, host_warnings, instances, warp_size};
 use crate::front::link::{self, File};
 use crate::front::reflect;
 use crate::model::findings::Findings;
@@ -49,8 +49,9 @@ pub(super) fn run<'a>(
     let File {
         module,
         mut findings,
+        ..
     } = link::files(parser, &prelude.path, |parser| {
-        let parsed = clang::parse(parser, &prelude.path, &compiler.leading_includes)?;
+        let parsed = clang::parse(parser, &prelude.path, &compiler.parses)?;
         let text = call_graph::mend_type_tests(parsed.ir);
         let module = context.parse(text.as_bytes()).map_err(Failure::internal)?;
         let interface = reflect::interface(&module, &text, &settings.paths);
@@ -58,11 +59,15 @@ pub(super) fn run<'a>(
         parsed.damaged.refuse_instances(&interface, &text)?;
         let findings = Findings {
             interface,
-            warnings: parsed.warnings,
+            warnings: host_warnings::remove(parsed.warnings, &module, &settings.paths),
             depfile: parsed.depfile,
             ..Findings::default()
         };
-        Ok(File { module, findings })
+        Ok(File {
+            module,
+            findings,
+            damaged: parsed.damaged,
+        })
     })?;
     host_code::refuse_reached(&module, &findings.interface)?;
     instances::name(&module, unit.module, &mut findings.interface)?;

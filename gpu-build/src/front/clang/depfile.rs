@@ -1,5 +1,21 @@
 //! Reads the Makefile rule in which clang lists the files that it read.
 
+use super::target_dependence::TargetDependence;
+use crate::toolchain::Settings;
+use std::path::Path;
+
+/// The files that are neither ours nor the standard library's.
+pub(super) fn users_files(text: &str, settings: &Settings) -> Vec<String> {
+    let mut files = prerequisites(text);
+    files.retain(|file| {
+        let path = Path::new(file);
+        let is_installed = path.is_absolute() && !path.starts_with(&settings.paths.root);
+        !(path.starts_with(&settings.headers)
+            || is_installed && TargetDependence::is_standard_header(path))
+    });
+    files
+}
+
 /// The prerequisites of every rule, in order.
 ///
 /// clang writes a space as `\ ` and doubles the backslashes before it, `#` as `\#`, and `$` as `$$`.

@@ -58,6 +58,7 @@ pub(crate) fn repair(
         prelude,
         // `text` names the header from there.
         defines: &["-iquote.".into()],
+        shared: &Default::default(),
     };
     let (text, depfile) = repair.text_with_constants_of(&header)?;
 

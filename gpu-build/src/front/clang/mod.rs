@@ -10,14 +10,16 @@ pub(crate) mod elementwise;
 pub(crate) mod exported;
 mod foreign_assembly;
 pub(crate) mod host_code;
+pub(crate) mod host_warnings;
 pub(crate) mod include_scan;
 pub(crate) mod instances;
-pub(crate) mod leading_includes;
+mod leading_includes;
 mod libclang;
 pub(crate) mod libraries;
 pub(crate) mod placement;
 pub(crate) mod prelude;
 mod repair;
+mod spelled_attributes;
 pub(crate) mod target_dependence;
 pub(crate) mod warp_size;
 
@@ -28,6 +30,8 @@ use crate::toolchain::run::{Outcome, Tools};
 use arguments::TargetFlags;
 use leading_includes::LeadingIncludes;
 use repair::Repair;
+use repair::shared_repairs::SharedRepairs;
+use spelled_attributes::SpelledAttributes;
 use std::path::Path;
 
 const DEPFILE: &str = "inputs.d";
@@ -52,6 +56,14 @@ impl Parser<'_> {
     }
 }
 
+/// What the parses of one build keep for each other.
+#[derive(Default)]
+pub(crate) struct ParseCache {
+    leading_includes: LeadingIncludes,
+    repairs: SharedRepairs,
+    spelled_attributes: SpelledAttributes,
+}
+
 pub(crate) struct Parsed {
     pub ir: String,
     pub warnings: Vec<String>,
@@ -63,7 +75,7 @@ pub(crate) struct Parsed {
 pub(crate) fn parse(
     parser: &Parser<'_>,
     prelude: &Path,
-    leading_includes: &LeadingIncludes,
+    cache: &ParseCache,
 ) -> Result<Parsed, Failure> {
     let Parser { tools, .. } = *parser;
     let emit = parser.ir_arguments();
@@ -72,7 +84,7 @@ pub(crate) fn parse(
     let parse_with =
         |headers: &[String]| run(parser, &[&emit[..], &track, defines, headers].concat());
     let mut quick = None;
-    if let Some(shortcut) = leading_includes.shortcut(parser, prelude)? {
+    if let Some(shortcut) = cache.leading_includes.shortcut(parser, prelude)? {
         let mut outcome = parse_with(&shortcut.arguments)?;
         outcome
             .messages
@@ -89,15 +101,19 @@ pub(crate) fn parse(
     if !outcome.succeeded && (errors.is_empty() || Diagnostics::tell_of_crash(&outcome.messages)) {
         return Err(failure(errors, &outcome));
     }
+    let repair = Repair {
+        parser,
+        prelude,
+        defines,
+        shared: &cache.repairs,
+    };
     if repair::is_needed(&outcome) {
-        let repair = Repair {
-            parser,
-            prelude,
-            defines,
-        };
         return repair.parse(outcome);
     }
     let depfile = String::from_utf8_lossy(&tools.read(DEPFILE)?).into_owned();
+    if cache.spelled_attributes.may_be_in(parser, &depfile) {
+        return repair.parse(outcome);
+    }
     Ok(Parsed {
         ir: outcome.into_text(),
         warnings,

@@ -4,6 +4,7 @@
 
 mod agreement;
 
+use super::clang::host_code::Damaged;
 use super::clang::{Parser, placement};
 use crate::llvm::{Module, SHARED_SPACE, Value};
 use crate::model::findings::Findings;
@@ -22,6 +23,7 @@ pub(crate) struct File<'c> {
     pub module: Module<'c>,
     /// With its interface, warnings and depfile.
     pub findings: Findings,
+    pub damaged: Damaged,
 }
 
 /// `read` parses and reflects one file. `prelude` is the precompiled header.
@@ -57,17 +59,29 @@ pub(crate) fn files<'c>(
     }
     align_shared_arrays(&files);
     let mut whole = files.remove(0);
-    for File { module, findings } in files {
+    for File {
+        module,
+        findings,
+        damaged,
+    } in files
+    {
         whole.module.link(module).map_err(Failure::internal)?;
         join(&mut whole.findings.interface, findings.interface);
         whole.findings.warnings.extend(findings.warnings);
         whole.findings.depfile += &findings.depfile;
+        whole.damaged.join(damaged);
     }
+    (whole.damaged).refuse_needed(&whole.module, &whole.findings.interface)?;
     Ok(whole)
 }
 
 /// Gives each definition the linkage under which the linker keeps it, once.
-fn prepare(File { module, findings }: &mut File<'_>, index: usize) {
+fn prepare(
+    File {
+        module, findings, ..
+    }: &mut File<'_>,
+    index: usize,
+) {
     join_exported_twins(module, &mut findings.interface);
     let Interface {
         kernels, variables, ..

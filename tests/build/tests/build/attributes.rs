@@ -115,10 +115,41 @@ fn a_cluster_has_its_shape_or_costs_its_kernel() {
 }
 
 #[test]
+fn an_attribute_that_is_spelled_out_means_what_its_keyword_does() {
+    let built = |attributes: [&str; 4]| {
+        let [cluster, registers, bounds, managed] = attributes;
+        let source = format!(
+            "#pragma GCC diagnostic ignored \"-Wattributes\"\n\
+             {managed} int total;\n\
+             __global__ void {cluster} a() {{ dim3 cluster_dims(2); total = cluster_dims.x; }}\n\
+             __global__ void {registers} b() {{}}\n__global__ void {bounds} c() {{}}"
+        );
+        let project = Project::single("", &source);
+        project.edit("gpu.toml", "'sm_75'", "'sm_80', 'sm_90'");
+        // With one job, sm_80 comes first and could hand its parse on.
+        let build = project.build_with(&[("NUM_JOBS", "1")]).ok();
+        (build.module("a").images, build.warnings())
+    };
+    let keywords = built([
+        "__cluster_dims__(2, 3)",
+        "__attribute__((cold)) __maxnreg__(40)",
+        "__launch_bounds__(64, 1, 2)",
+        "__managed__",
+    ]);
+    let spelled_out = built([
+        "__attribute__((cluster_dims(2, 3)))",
+        "__attribute__((cold, maxnreg(40)))",
+        "__attribute__((launch_bounds(64, 1, 2)))",
+        "__attribute__((managed))",
+    ]);
+    assert_eq!(spelled_out, keywords);
+}
+
+#[test]
 fn what_cannot_be_honoured_is_an_error_at_its_line() {
     for (attribute, message) in [
         ("__maxnreg__(0)", "needs a positive number"),
-        ("__attribute__((maxnreg(32)))", "write `__maxnreg__`"),
+        ("__attribute__((local_maxnreg(32)))", "is not supported"),
         ("__block_size__((32, 1, 1))", "is not supported"),
         ("__local_maxnreg__(32)", "is not supported"),
     ] {

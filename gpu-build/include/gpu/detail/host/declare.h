@@ -47,6 +47,27 @@ struct AnyType {
 // Stands for a body that has these errors. The build fails if a kernel reaches it.
 extern "C" __host__ __device__ __attribute__((noreturn)) void __gpu_left_out(const char* errors);
 
+// The build gives this alignment to a class that has lost a member with an error. It guards each
+// question about a layout with these templates, so that no kernel's instance depends on such a
+// class.
+constexpr __gpu::usize __gpu_damaged = 1 << 20;
+
+template <__gpu::usize Alignment, int Place>
+struct __gpu_whole {
+  static_assert(Alignment < __gpu_damaged, "a member of the class has an error");
+  enum { zero };
+};
+
+template <class T, int Place, class = void>
+struct __gpu_whole_type {
+  using type = T;
+};
+
+template <class T, int Place>
+struct __gpu_whole_type<T, Place, decltype(void(alignof(T)))> : __gpu_whole<alignof(T), Place> {
+  using type = T;
+};
+
 #define __GPU_HOST_API(Result, ...) extern const __gpu::HostFunction<Result> __VA_ARGS__
 
 // What clang turns `<<<>>>` into. Which of them depends on its mode and on the toolkit it finds.

@@ -6,6 +6,7 @@
 mod assembly;
 mod built_ins;
 mod constants;
+pub(super) mod deduction_guides;
 mod default_arguments;
 mod host_calls;
 mod outline;
@@ -35,7 +36,6 @@ const GROUPS: [&[Step]; 3] = [
         assembly::escape_registers,
         assembly::separate_operands,
         default_arguments::rename_parameters,
-        spaces::drop_from_deduction_guides,
         spelling::follow_suggestions,
         spelling::add_typename_keywords,
         spelling::join_launch_brackets,

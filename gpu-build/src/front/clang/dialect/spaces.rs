@@ -5,7 +5,7 @@
 use super::outline::{Function, Head, Spaces};
 use super::{Error, Module, Rewrite};
 use crate::toolchain::run::Outcome;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// Makes clang say where it takes a redeclaration for an overload.
 pub(in crate::front::clang) const OVERLOAD_WARNING: &str = "-Wnvcc-compat";
@@ -156,22 +156,6 @@ pub(super) fn drop_from_variables(module: &Module<'_>, rewrite: &mut Rewrite) {
         });
         if is_parameter || is_shared && is_space("device") {
             rewrite.edits.push(syntax.replace(start..start + 6, ""));
-        }
-    }
-}
-
-/// A deduction guide has no code, so a space means nothing on it. clang 22 refuses a single one.
-pub(super) fn drop_from_deduction_guides(module: &Module<'_>, rewrite: &mut Rewrite) {
-    let syntax = &module.syntax;
-    for name in BTreeSet::from_iter(module.errors.iter().map(|error| error.place)) {
-        if syntax.at(name + 1) == "("
-            && syntax.reads(syntax.after(name + 1), &["->", syntax.at(name)])
-        {
-            let head = syntax.statement_start(name)..name;
-            let spaces = ["host", "device"].map(|space| syntax.attributes(&head, space));
-            rewrite
-                .edits
-                .extend(spaces.concat().into_iter().map(|it| syntax.replace(it, "")));
         }
     }
 }

@@ -85,7 +85,21 @@ fn token(outline: &Outline<'_>, launchers: &Launchers<'_>, error: &Diagnostic) -
     // An assertion that fails outside a function, or beside a launch, speaks of the kernels.
     let is_launching = |function: usize| launchers.are_used_in(&outline.entries[function].span);
     let guards_kernels = error.message.starts_with("static assertion failed")
+        && error.offset.is_some()
         && token == chain[0]
         && outline.function_around(token).is_none_or(is_launching);
-    (!guards_kernels).then_some(token)
+    (!guards_kernels && !misdeclares_kernel(outline, error, token)).then_some(token)
+}
+
+/// Whether a declaration of a kernel lacks its `__global__`, which nvcc refuses too.
+fn misdeclares_kernel(outline: &Outline<'_>, error: &Diagnostic, token: usize) -> bool {
+    let code = outline.code;
+    let head_named_at = |name: usize| {
+        let entry = &outline.entries[outline.entry_at(name)?];
+        (entry.parameters(code)?.0 == name).then(|| entry.head())
+    };
+    let is_kernel = |head| code.has_attribute(&head, "global");
+    let mut cited = (error.notes.iter()).filter_map(|note| code.token_at(note.offset?));
+    head_named_at(token).is_some_and(|head| !is_kernel(head))
+        && cited.any(|it| code.at(it) == code.at(token) && head_named_at(it).is_some_and(is_kernel))
 }

@@ -213,6 +213,14 @@ impl<'a> Code<'a> {
         Vec::from_iter(span.map(|index| self.at(index))).join(" ")
     }
 
+    /// The same with a space only where the text has one, so that `>>` stays a shift.
+    pub fn written(&self, span: Span) -> String {
+        let is_apart =
+            |index: usize| index > span.start && self.end(index - 1) < self.offset(index);
+        let space = |index| if is_apart(index) { " " } else { "" };
+        String::from_iter(span.clone().flat_map(|it| [space(it), self.at(it)]))
+    }
+
     pub fn offset(&self, index: usize) -> usize {
         self.tokens[index].offset
     }

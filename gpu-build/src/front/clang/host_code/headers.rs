@@ -3,16 +3,19 @@
 use crate::front::clang::{Parser, TOLERANT_DEPFILE, arguments, depfile, run_tolerantly};
 use crate::support::failure::Failure;
 use crate::support::files;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
 const FOLDER: &str = "missing";
+
+/// Ends each warning about the macros of a header under `host-headers`.
+pub(crate) const LISTED_HEADER_HELP: &str = "help: to settle this, put the header in a folder under \
+    `include`. A copy with only the macros that matter will do, even an empty one";
 
 /// The headers of each library, separated by spaces.
 const LIBRARIES: &[Library] = &[
     library("cublas*.h", "CUBLAS").with_types("cublas.h"),
     library("cufft*.h", "CUFFT").with_types("cufft.h"),
-    library("curand.h", "CURAND_VER").with_types("curand.h"),
     library("cusparse*.h", "CUSPARSE").with_types("numbers.h"),
     library("cusolver*.h cudss*.h", "CUSOLVER CUDSS").with_types("cublas.h"),
     library("cutensor*.h cutensor/", "CUTENSOR").with_types("numbers.h"),
@@ -187,110 +190,25 @@ impl MissingHeaders {
         })
     }
 
-    /// The macros that these headers would probably define, and that the module's files test.
-    pub fn tested_macros(&self, parser: &Parser<'_>, depfile: &str) -> TestedMacros {
+    /// How the names of these headers' macros probably start.
+    pub fn macro_prefixes(&self) -> Vec<String> {
         let libraries = LIBRARIES
             .iter()
             .filter(|it| self.0.iter().any(|name| it.has(name)));
-        let prefixes = Vec::from_iter(libraries.flat_map(|it| it.macros.split_whitespace()));
-        let (mut tested, mut defined) = (BTreeMap::new(), BTreeSet::new());
-        let mut narrow = BTreeSet::new();
-        let files = depfile::prerequisites(depfile).into_iter();
-        for file in files.filter(|_| !prefixes.is_empty()) {
-            let paths = &parser.tools.settings.paths;
-            let bytes = std::fs::read(paths.root.join(&file));
-            let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
-            if !prefixes.iter().any(|prefix| text.contains(prefix)) {
-                continue;
-            }
-            let (mut number, mut last_test) = (1, "");
-            let text = text.replace("\\\n", "\0");
-            for line in text.lines() {
-                let place = format!("{}:{number}", paths.name(Path::new(&file)));
-                number += 1 + line.matches('\0').count();
-                let directive = line.trim_start().strip_prefix('#').unwrap_or_default();
-                let words = directive
-                    .split("//")
-                    .next()
-                    .unwrap_or_default()
-                    .split(|it: char| !it.is_alphanumeric() && it != '_');
-                let mut words = words.filter(|word| !word.is_empty());
-                let keyword = words.next().unwrap_or_default();
-                if keyword == "define" {
-                    // `#ifndef NCCL_MAJOR` leads to a fallback, which the real header would avoid.
-                    let is_own = |name: &&str| !is_version(name) || !last_test.contains(name);
-                    defined.extend(words.next().filter(is_own).map(str::to_owned));
-                } else if keyword.starts_with("if") || keyword.starts_with("elif") {
-                    last_test = directive;
-                } else {
-                    continue;
-                }
-                // Another macro may carry a version into a test.
-                let is_tested = |word: &&str| keyword != "define" || is_version(word);
-                let is_theirs = |word: &&str| prefixes.iter().any(|it| word.starts_with(it));
-                let words = Vec::from_iter(words.filter(is_theirs).filter(is_tested));
-                narrow.insert(passing_values(directive, &words));
-                for word in words {
-                    tested
-                        .entry(word.to_owned())
-                        .or_insert_with(|| place.clone());
-                }
-            }
-        }
-        defined.extend(parser.unit.module.defines.keys().cloned());
-        tested.retain(|name, _| !defined.contains(name));
-        let unknown = narrow.into_iter().map(|mut values| {
-            values.retain(|name, _| tested.contains_key(name));
-            values
+        let known = libraries.flat_map(|it| it.macros.split_whitespace());
+        // Such as `OPENCV_` for `opencv2/core.hpp`.
+        let guessed = self.listed().filter_map(|name| {
+            let first = name.split(['/', '.']).find(|part| !part.is_empty())?;
+            let stem = first.trim_end_matches(|it: char| it.is_ascii_digit());
+            Some(stem.replace('-', "_").to_uppercase() + "_")
         });
-        TestedMacros {
-            narrow: unknown.filter(|it| !it.is_empty()).collect(),
-            places: tested,
-        }
+        known.map(String::from).chain(guessed).collect()
     }
-}
 
-pub(crate) struct TestedMacros {
-    /// The first place that tests each.
-    pub places: BTreeMap<String, String>,
-    /// The values that decide each test which gives the earliest and the latest version one answer.
-    pub narrow: BTreeSet<BTreeMap<String, u64>>,
-}
-
-/// For a test of one version or a range of them, a value of each macro that lies within it.
-fn passing_values(test: &str, macros: &[&str]) -> BTreeMap<String, u64> {
-    let is_range = test.contains('<') && test.contains('>');
-    let is_narrow = is_range || test.contains("==") || test.contains("!=");
-    let value = |rest: &str| {
-        let rest = rest.trim_start_matches([' ', '\t', ')']);
-        let operand = rest.trim_start_matches(['<', '>', '=', '!']);
-        let digits = operand.trim_start_matches([' ', '\t', '(']);
-        let digits = digits.split(|it: char| !it.is_ascii_digit()).next()?;
-        let number: u64 = digits.parse().ok()?;
-        match &rest[..rest.len() - operand.len()] {
-            "" => None,
-            "<" => number.checked_sub(1),
-            ">" => number.checked_add(1),
-            _ => Some(number),
-        }
-    };
-    let first = |name: &&str| {
-        Some((
-            (*name).to_owned(),
-            test.split(name).skip(1).find_map(value)?,
-        ))
-    };
-    macros
-        .iter()
-        .filter(|_| is_narrow)
-        .filter_map(first)
-        .collect()
-}
-
-fn is_version(name: &str) -> bool {
-    ["VERSION", "MAJOR", "MINOR"]
-        .iter()
-        .any(|it| name.ends_with(it))
+    /// Those that only gpu.toml names, and whose macros could therefore be anything.
+    pub fn listed(&self) -> impl Iterator<Item = &String> {
+        (self.0.iter()).filter(|name| !LIBRARIES.iter().any(|library| library.has(name)))
+    }
 }
 
 fn search_folder(parser: &Parser<'_>) -> std::path::PathBuf {

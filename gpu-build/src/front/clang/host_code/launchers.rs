@@ -89,6 +89,10 @@ impl<'a> Launchers<'a> {
         uses.map(|(token, name)| (*token, &self.by_name[name]))
     }
 
+    pub fn named(&self, name: &str) -> Option<&Launcher<'a>> {
+        self.by_name.get(name)
+    }
+
     pub fn are_used_in(&self, span: &Span) -> bool {
         self.uses_in(span).next().is_some()
     }

@@ -11,7 +11,9 @@ mod damaged;
 mod declaration;
 pub(super) mod headers;
 mod launchers;
+mod layout_queries;
 mod losses;
+mod macro_calls;
 mod marker;
 mod outline;
 mod plan;
@@ -19,6 +21,7 @@ mod rewrite;
 mod signature;
 mod slips;
 mod statements;
+mod variables;
 
 pub(crate) use damaged::Damaged;
 pub(crate) use marker::refuse_reached;
@@ -27,18 +30,21 @@ use super::repair::as_written::AsWritten;
 use super::repair::{Refusal, Rewrite};
 use crate::model::spec::ModuleSpec;
 use code::Code;
+use headers::{LISTED_HEADER_HELP, MissingHeaders};
 use launchers::Launchers;
+use macro_calls::{MacroCall, PassedMacro};
 use outline::{Outline, Role};
 use plan::{Fault, Plan, Planner};
 use statements::Replacement;
 use std::collections::BTreeSet;
+use variables::KeptVariables;
 
 /// What the rounds of one module have found out.
 pub(super) struct HostCode<'a> {
     module: &'a ModuleSpec,
     as_written: &'a AsWritten<'a>,
-    /// Whether an unknown namespace could be a missing header's, and so is no slip of the pen.
-    lacks_headers: bool,
+    /// If there are any, an unknown name could be theirs, and so is no slip of the pen.
+    pub missing: &'a MissingHeaders,
     /// The header whose constants are wanted for their own sake.
     exported: Option<&'a str>,
     pub damaged: Damaged,
@@ -48,25 +54,29 @@ pub(super) struct HostCode<'a> {
     pub device_errors: Vec<String>,
     /// The template kernels of which a warning has told.
     unlaunched: BTreeSet<String>,
+    variables: KeptVariables,
+    are_layouts_guarded: bool,
 }
 
 impl<'a> HostCode<'a> {
     pub fn new(
         module: &'a ModuleSpec,
         as_written: &'a AsWritten<'a>,
-        lacks_headers: bool,
+        missing: &'a MissingHeaders,
         exported: Option<&'a str>,
     ) -> Self {
         let named = module.instances.iter().map(|it| plain_name(&it.expression));
         Self {
             module,
             as_written,
-            lacks_headers,
+            missing,
             exported,
             damaged: Damaged::default(),
             needed_errors: Vec::new(),
             device_errors: Vec::new(),
             unlaunched: named.map(str::to_owned).collect(),
+            variables: KeptVariables::default(),
+            are_layouts_guarded: false,
         }
     }
 
@@ -85,7 +95,10 @@ impl<'a> HostCode<'a> {
         };
         let faults =
             blamed.filter(|&(it, _)| is_delimited(it) && self.may_go(refusal, outline, it));
-        let plan = Planner::plan(outline, launchers, faults.map(Fault::of_error).collect());
+        let mut faults = Vec::from_iter(faults.map(Fault::of_error));
+        let calls = MacroCall::find(outline, &faults);
+        faults.extend(calls.iter().flat_map(|it| it.doubts(outline, launchers)));
+        let plan = Planner::plan(outline, launchers, faults);
 
         let as_written = self.as_written;
         let full = |cause: usize| as_written.error(refusal.source, &refusal.errors[cause]);
@@ -94,10 +107,8 @@ impl<'a> HostCode<'a> {
             true => marker::statement(&Vec::from_iter(causes.iter().map(|&it| full(it)))),
             false => marker::statement(&[brief(causes[0])]),
         };
-        let replacements = rewrite::replacements(outline, launchers, &plan, &marker);
-        for &(entry, cause) in &plan.damaged {
-            self.damaged.add(outline, entry, &full(cause));
-        }
+        let mut replacements = rewrite::replacements(outline, launchers, &plan, &marker);
+        self.note_losses(outline, &plan, &full);
         let place = |token| as_written.place(refusal.source, code.offset(token));
         let mut reported = BTreeSet::new();
         for fault in plan.needed.iter().filter(|it| it.source.is_some()) {
@@ -110,13 +121,21 @@ impl<'a> HostCode<'a> {
             }
         }
 
-        let mut warnings = self.warn_of_launches(outline, launchers, &replacements, &place);
+        let spans = replacements.iter().map(|(span, _)| span);
+        let passed = spans.flat_map(|span| PassedMacro::find(code, refusal.source, span));
+        let passed = Vec::from_iter(passed);
+        let mut warnings =
+            self.warn_of_launches(outline, launchers, &replacements, &passed, &place);
+        warnings.extend(self.judge_macros(code, &calls, &passed, &full, &place));
         if let Some(cause) = self.note_device_errors(outline, &plan, &full) {
             warnings.push(format!(
                 "{}\nnote: no kernel uses this code, so the build went on without it",
                 brief(cause).replacen(": error: ", ": warning: ", 1)
             ));
         }
+        let variables = self.variables.keep(outline, &replacements);
+        let guards = self.guard_layouts(outline, launchers, &plan, &replacements);
+        replacements.extend(variables.into_iter().chain(guards));
         let edits = replacements
             .into_iter()
             .map(|(span, text)| code.edit(span, &text));
@@ -124,6 +143,87 @@ impl<'a> HostCode<'a> {
             edits: edits.collect(),
             warnings,
         }
+    }
+
+    /// Remembers what only the IR can show to be needed.
+    fn note_losses(&mut self, outline: &Outline<'_>, plan: &Plan, full: &dyn Fn(usize) -> String) {
+        for &(entry, cause) in &plan.damaged {
+            self.damaged.add(outline, entry, &full(cause));
+        }
+        let mut removed = plan.removed.clone();
+        for fault in plan.faults.iter().filter(|_| self.module.is_linked()) {
+            let index = outline
+                .entry_at(fault.token)
+                .filter(|it| removed.remove(it));
+            let entry = index
+                .map(|it| &outline.entries[it])
+                .filter(|it| it.body.is_some());
+            if let Some((name, _)) = entry.and_then(|it| it.parameters(outline.code)) {
+                (self.damaged).add_definition(outline.code.at(name), full(fault.cause));
+            }
+        }
+    }
+
+    fn guard_layouts(
+        &mut self,
+        outline: &Outline<'_>,
+        launchers: &Launchers<'_>,
+        plan: &Plan,
+        replaced: &[Replacement],
+    ) -> Vec<Replacement> {
+        let classes = BTreeSet::from_iter(plan.damaged.iter().map(|(entry, _)| *entry));
+        let marks = classes
+            .into_iter()
+            .filter_map(|it| layout_queries::mark(outline, it));
+        let mut edits = Vec::from_iter(marks);
+        let (code, all) = (outline.code, outline.code.all());
+        let mut uses = launchers.uses_in(&all);
+        if edits.is_empty() || uses.all(|(token, _)| code.is_system(token)) {
+            return Vec::new();
+        }
+        if !std::mem::replace(&mut self.are_layouts_guarded, true) {
+            edits.extend(layout_queries::guard(outline, launchers));
+        }
+        edits.retain(|(span, _)| {
+            (replaced.iter()).all(|(other, _)| other.end <= span.start || span.end <= other.start)
+        });
+        edits
+    }
+
+    /// Reports the unknown macros that point to device code, and gives warnings of the doubtful ones.
+    fn judge_macros(
+        &mut self,
+        code: &Code<'_>,
+        calls: &[MacroCall],
+        passed: &[PassedMacro<'_>],
+        full: &dyn Fn(usize) -> String,
+        place: &dyn Fn(usize) -> String,
+    ) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for call in calls {
+            let (place, name) = (place(call.name), code.at(call.name));
+            let argument = passed
+                .iter()
+                .find(|it| call.takes(it) && it.makes_device_code());
+            let danger = match argument {
+                Some(it) => Some(format!("make device code with `{}`", code.at(it.name))),
+                None => call
+                    .may_change_layouts(code)
+                    .then(|| "change a layout".into()),
+            };
+            if let Some(danger) = danger {
+                let note =
+                    format!("{place}: note: `{name}` looks like a macro that would {danger}");
+                self.needed_errors
+                    .push(format!("{}\n{note}", full(call.cause)));
+            } else if self.missing.listed().next().is_some() && !call.is_for_host(code) {
+                warnings.push(format!(
+                    "{place}: warning: the unknown macro `{name}` was taken for host code, and left out\n\
+                     {LISTED_HEADER_HELP}"
+                ));
+            }
+        }
+        warnings
     }
 
     fn may_go(&self, refusal: &Refusal<'_>, outline: &Outline<'_>, token: usize) -> bool {
@@ -142,7 +242,7 @@ impl<'a> HostCode<'a> {
         });
         // Nobody can tell which of its names the kernels would have found in an unknown namespace.
         let is_directive = code.at(entry.span.start + 1) == "namespace";
-        !is_exported && (!is_directive || self.lacks_headers)
+        !is_exported && (!is_directive || !self.missing.is_empty())
     }
 
     /// Gives the first error in code that the user probably meant for the device.
@@ -164,8 +264,10 @@ impl<'a> HostCode<'a> {
                 let is_device = match outline.role(index) {
                     Role::DeviceFunction => has("device") && !has("host"),
                     // No missing header can account for this macro, which might define kernels.
-                    Role::HostFunction if signature::is_macro_call(outline, entry) => {
-                        !self.lacks_headers
+                    Role::HostFunction
+                        if signature::is_macro_call(outline, entry) && self.missing.is_empty() =>
+                    {
+                        true
                     }
                     // It is most likely a kernel whose `__global__` is missing or misspelt.
                     Role::HostFunction => {
@@ -188,6 +290,7 @@ impl<'a> HostCode<'a> {
         outline: &Outline<'_>,
         launchers: &Launchers<'_>,
         replacements: &[Replacement],
+        passed: &[PassedMacro<'_>],
         place: &dyn Fn(usize) -> String,
     ) -> Vec<String> {
         let mut uses = Vec::from_iter(replacements.iter().flat_map(|it| launchers.uses_in(&it.0)));
@@ -196,7 +299,13 @@ impl<'a> HostCode<'a> {
         let kernels = uses
             .iter()
             .flat_map(|(token, it)| it.kernels.iter().map(|it| (*token, *it)));
-        let new = kernels.filter(|(_, kernel)| self.unlaunched.insert((*kernel).to_owned()));
+        let in_macros = passed.iter().flat_map(|passed| {
+            let kernels = passed.kernels(launchers).into_iter();
+            kernels.map(|kernel| (passed.name, kernel))
+        });
+        let new = kernels
+            .chain(in_macros)
+            .filter(|(_, kernel)| self.unlaunched.insert((*kernel).to_owned()));
         let warning = |(token, kernel)| {
             format!(
                 "{}: warning: this use of the template kernel `{kernel}` gets no stub, since its \

@@ -29,6 +29,7 @@ impl<'a> AsWritten<'a> {
                 parser,
                 prelude,
                 defines,
+                ..
             } = self.module;
             let mut action = vec!["-fsyntax-only".to_owned()];
             action.extend(prelude::use_arguments(prelude));
@@ -47,11 +48,7 @@ impl<'a> AsWritten<'a> {
 
     /// Such as `kernels/a.cu:12`.
     pub fn place(&self, source: &Source, offset: usize) -> String {
-        let paths = &self.module.parser.tools.settings.paths;
-        source.place(offset).map_or_else(String::new, |place| {
-            let file = paths.in_message(&place.file_name());
-            format!("{}:{}", file.trim_start_matches("./"), place.line)
-        })
+        source.name_place(offset, &self.module.parser.tools.settings.paths)
     }
 
     /// The whole text of an error that libclang has found.

@@ -4,20 +4,24 @@
 //! repair applies. A module that clang accepts never comes here.
 
 pub(super) mod as_written;
+mod open_macros;
 mod preprocess;
+pub(super) mod shared_repairs;
 pub(super) mod source;
 pub(super) mod tokens;
 mod unknown_macros;
 
 use super::host_code::HostCode;
 use super::libclang::{Diagnostic, SyntaxTree};
-use super::{Parsed, Parser, dialect, failure, foreign_assembly, prelude};
+use super::{Parsed, Parser, dialect, failure, foreign_assembly, prelude, spelled_attributes};
+use crate::support::digest::Digest;
 use crate::support::error::Error;
 use crate::support::failure::Failure;
 use crate::toolchain::diagnostics::Diagnostics;
 use crate::toolchain::run::Outcome;
 use as_written::AsWritten;
 use preprocess::Preprocessed;
+use shared_repairs::{History, SharedRepairs};
 use source::{Edit, Source};
 use std::path::Path;
 
@@ -55,6 +59,7 @@ pub(super) struct Repair<'a> {
     pub parser: &'a Parser<'a>,
     pub prelude: &'a Path,
     pub defines: &'a [String],
+    pub shared: &'a SharedRepairs,
 }
 
 struct Repaired {
@@ -65,8 +70,9 @@ struct Repaired {
 impl Repair<'_> {
     /// `first` is what came of the module as it is written.
     pub fn parse(self, first: Outcome) -> Result<Parsed, Failure> {
-        let repaired = self.attempt(Some(first), None)?;
-        unknown_macros::refuse_dependence(self, &repaired)?;
+        let mut repaired = self.attempt(Some(first), None)?;
+        let warning = unknown_macros::refuse_dependence(self, &repaired)?;
+        repaired.parsed.warnings.extend(warning);
         Ok(repaired.parsed)
     }
 
@@ -74,11 +80,8 @@ impl Repair<'_> {
     #[cfg(feature = "export")]
     pub fn text_with_constants_of(self, header: &str) -> Result<(String, String), Failure> {
         let Repaired { parsed, input } = self.attempt(None, Some(header))?;
-        if let Some((name, place)) = input
-            .missing
-            .tested_macros(self.parser, &parsed.depfile)
-            .places
-            .pop_first()
+        let mut open = open_macros::OpenMacros::find(self.parser, &input, &parsed.depfile);
+        if let Some((name, place)) = open.tested.pop_first()
             && place.starts_with(&format!("{header}:"))
         {
             return Err(unknown_macros::error(
@@ -100,14 +103,71 @@ impl Repair<'_> {
 
         // Another vendor's register constraints are an error even in a function that nothing calls.
         let hidden = foreign_assembly::hide(&source.text, flags.assembly);
-        let is_same = hidden.ends_with(&source.text);
+        let mut is_same = hidden.ends_with(&source.text);
         source.text = hidden;
+        let mut edits = spelled_attributes::edits(source, &tools.settings.paths)?;
+        edits.extend(dialect::deduction_guides::drop_spaces(&source.text));
+        is_same &= edits.is_empty();
+        source.edit(edits);
         let first = first.filter(|_| is_same && !has_ended_early);
-        let mut outcome = first.map_or_else(|| self.compile(source), Ok)?;
+        let first = first.map_or_else(|| self.compile(source), Ok)?;
 
         let as_written = &AsWritten::new(self);
-        let mut host_code = HostCode::new(unit.module, as_written, !missing.is_empty(), exported);
-        let (mut warnings, mut obstacle) = (Vec::new(), None);
+        let key = SharedRepairs::key(self.parser, source, &first.messages);
+        let (outcome, history) = match self.repeat(key, source)? {
+            Some(repeated) => repeated,
+            None => {
+                let host_code = HostCode::new(unit.module, as_written, missing, exported);
+                let (outcome, history) = self.rounds(source, first, host_code, as_written)?;
+                self.shared.offer(key, &history);
+                (outcome, history)
+            }
+        };
+
+        let paths = &tools.settings.paths;
+        let found = Diagnostics::parse(&paths.in_message(&outcome.messages));
+        // Some are only about our own edits, or about what macros had hidden.
+        let real = (found.warnings.iter()).filter(|it| !dialect::tells_of_overload(it));
+        let real = real.filter_map(|it| as_written.same_warning(it));
+        let ours = history.warnings.iter().map(|it| paths.in_message(it));
+        let parsed = Parsed {
+            ir: outcome.into_text(),
+            warnings: real.chain(ours).collect(),
+            depfile: std::mem::take(&mut input.depfile),
+            damaged: history.damaged,
+        };
+        Ok(Repaired { parsed, input })
+    }
+
+    /// Makes the edits that served another target, if they serve this one.
+    fn repeat(
+        self,
+        key: Digest,
+        source: &mut Source,
+    ) -> Result<Option<(Outcome, History)>, Failure> {
+        let Some(history) = self.shared.find(key) else {
+            return Ok(None);
+        };
+        let original = source.text.clone();
+        if history.repeat(self.parser, source).is_some() {
+            let outcome = self.compile(source)?;
+            if outcome.succeeded {
+                return Ok(Some((outcome, history)));
+            }
+        }
+        source.text = original;
+        Ok(None)
+    }
+
+    /// Edits the text until clang accepts it. `outcome` is what came of it so far.
+    fn rounds(
+        self,
+        source: &mut Source,
+        mut outcome: Outcome,
+        mut host_code: HostCode<'_>,
+        as_written: &AsWritten<'_>,
+    ) -> Result<(Outcome, History), Failure> {
+        let (mut history, mut obstacle) = (History::default(), None);
         for _ in 0..MOST_ROUNDS {
             // libclang runs in our own process, so it gets only what clang has survived.
             if !is_needed(&outcome) || Diagnostics::tell_of_crash(&outcome.messages) {
@@ -121,38 +181,27 @@ impl Repair<'_> {
             if rewrite.edits.is_empty() {
                 break;
             }
-            source.edit(rewrite.edits);
-            warnings.extend(rewrite.warnings);
+            history.edit(self.parser, source, rewrite.edits);
+            history.warnings.extend(rewrite.warnings);
             outcome = self.compile(source)?;
             if !host_code.needed_errors.is_empty() {
                 break;
             }
         }
-
-        let paths = &tools.settings.paths;
-        let found = Diagnostics::parse(&paths.in_message(&outcome.messages));
         if outcome.succeeded && host_code.needed_errors.is_empty() {
-            // Some are only about our own edits, or about what macros had hidden.
-            let real = found
-                .warnings
-                .iter()
-                .filter(|it| !dialect::tells_of_overload(it));
-            let real = real.filter_map(|it| as_written.same_warning(it));
-            let ours = warnings.iter().map(|it| paths.in_message(it));
-            let parsed = Parsed {
-                ir: outcome.into_text(),
-                warnings: real.chain(ours).collect(),
-                depfile: std::mem::take(&mut input.depfile),
-                damaged: host_code.damaged,
-            };
-            return Ok(Repaired { parsed, input });
+            history.damaged = host_code.damaged;
+            return Ok((outcome, history));
         }
-        let mut errors = report(found.errors, host_code, as_written);
-        add_note(&mut errors, missing.note());
-        add_note(
-            &mut errors,
+        let paths = &self.parser.tools.settings.paths;
+        let found = Diagnostics::parse(&paths.in_message(&outcome.messages));
+        let notes = [
+            host_code.missing.note(),
             obstacle.map(|it| format!("{WHY_LIBCLANG} {it}")),
-        );
+        ];
+        let mut errors = report(found.errors, host_code, as_written);
+        for note in notes {
+            add_note(&mut errors, note);
+        }
         Err(failure(errors, &outcome))
     }
 
@@ -194,11 +243,10 @@ fn report(left: Vec<String>, host_code: HostCode<'_>, as_written: &AsWritten<'_>
             .same_error(&error)
             .or(are_all_real.then_some(error))
     };
-    for error in left
+    let left = left
         .into_iter()
-        .filter_map(real)
-        .chain(host_code.device_errors)
-    {
+        .flat_map(|it| host_code.damaged.explain(it));
+    for error in left.filter_map(real).chain(host_code.device_errors) {
         if !errors.iter().any(|known| known.starts_with(&error)) {
             errors.push(error);
         }

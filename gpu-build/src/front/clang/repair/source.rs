@@ -4,6 +4,7 @@
 //! and lines that errors and debug info name.
 
 use super::tokens;
+use crate::model::paths::ProjectPaths;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
@@ -13,6 +14,8 @@ const EXPANDED_PRAGMAS: [&str; 5] = ["unroll", "pack", "clang loop", "GCC unroll
 
 pub(crate) struct Source {
     pub text: String,
+    /// Each macro that was ever defined, with what follows its name in its last definition.
+    pub macros: BTreeMap<String, String>,
 }
 
 /// A range of the text, and what replaces it.
@@ -68,7 +71,7 @@ impl Source {
     /// `output` is what `clang -E -dD` printed for the prelude and the module.
     pub(super) fn new(output: &[u8]) -> Self {
         let output = with_escapes(output);
-        let mut macros = BTreeMap::new();
+        let (mut macros, mut all_macros) = (BTreeMap::new(), BTreeMap::new());
         let (mut text, mut copied) = (String::new(), 0);
         let (mut main_file, mut in_prelude) = (None, true);
         for range in tokens::split(&output).filter(|range| output[range.start..].starts_with('#')) {
@@ -80,6 +83,7 @@ impl Source {
             if let Some(definition) = directive.strip_prefix("#define ") {
                 let name = definition.split([' ', '(']).next().unwrap_or(definition);
                 macros.insert(name, directive);
+                all_macros.insert(name.to_owned(), definition[name.len()..].to_owned());
             } else if let Some(name) = directive.strip_prefix("#undef ") {
                 macros.remove(name);
             } else if !in_prelude {
@@ -96,7 +100,10 @@ impl Source {
             }
         }
         text += &output[copied..];
-        Self { text }
+        Self {
+            text,
+            macros: all_macros,
+        }
     }
 
     /// Replaces each range, keeping its line breaks and line markers. Of edits that overlap, the one
@@ -132,6 +139,14 @@ impl Source {
 
     pub fn place(&self, offset: usize) -> Option<Place<'_>> {
         place_at_end(&self.text[..offset])
+    }
+
+    /// Such as `kernels/a.cu:12`.
+    pub fn name_place(&self, offset: usize, paths: &ProjectPaths) -> String {
+        self.place(offset).map_or_else(String::new, |place| {
+            let file = paths.in_message(&place.file_name());
+            format!("{}:{}", file.trim_start_matches("./"), place.line)
+        })
     }
 }
 

@@ -1,0 +1,4 @@
+// Part of <nvtx3/nvToolsExt.h>.
+#pragma once
+
+#include "nvToolsExt.h"
