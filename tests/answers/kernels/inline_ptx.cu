@@ -130,12 +130,38 @@ __global__ void special_registers(int* o) {
 
 // launch: 1 2 48
 // expect: 48 0 1
-// left out: gfx
 __global__ void exit_ends_one_thread(int* o) {
   if (threadIdx.x == 1) asm volatile("exit;");
   o += threadIdx.x;
   SPECIAL(dynamic_smem_size);
   o[1] = 1;
+}
+
+[[noreturn]] __device__ __noinline__ void leave() {
+  asm volatile("exit;");
+  __builtin_unreachable();
+}
+__device__ __noinline__ int& descend(int* o, int depth) {
+  if (depth == 0 && threadIdx.x % 3 == 1) leave();
+  if (depth == 0) return o[threadIdx.x];
+  int& own = descend(o, depth - 1);
+  return ++own;
+}
+
+// launch: 1 6 0
+// expect: 10 0 12 10 0 12
+__global__ void exit_leaves_every_call(int* o) { descend(o, threadIdx.x % 3) += 10; }
+
+__device__ __noinline__ void store_dynamic_size(int* o) { SPECIAL(dynamic_smem_size); }
+
+// launch: 1 1 100
+// expect: 100 5
+__global__ void dynamic_size_beside_static_memory(int* o) {
+  __shared__ volatile char fixed[3];
+  extern __shared__ int dynamic[];
+  fixed[o[99]] = 2, dynamic[o[99]] = 3;
+  store_dynamic_size(o);
+  o[1] = fixed[0] + dynamic[0];
 }
 
 // launch: 1 1 16

@@ -1,6 +1,6 @@
 //! Runs `fixtures/back/amdgcn/`.
 
-use super::{atomics, clock, limits, registers, shared, stack, structuriser, traps};
+use super::{atomics, clock, exits, limits, registers, shared, stack, structuriser, traps};
 use crate::model::findings::Findings;
 use crate::passes::harness::{AMDGCN, Case, Folder};
 use gpu_descriptor::Resources;
@@ -15,6 +15,7 @@ const FOLDER: Folder = Folder {
         ("clock", |it| {
             clock::widen(it.module, &it.setting::<String>("arch"))
         }),
+        ("exits", exits),
         ("leave_out_dynamic_allocas", leave_out_dynamic_allocas),
         ("limit_blocks", limit_blocks),
         ("note_launch_bounds", |it| {
@@ -29,6 +30,14 @@ const FOLDER: Folder = Folder {
     ],
     not_passes: &["flags", "resources"],
 };
+
+fn exits(case: &Case<'_>) {
+    let mut findings = Findings {
+        interface: case.interface.clone(),
+        ..Findings::default()
+    };
+    exits::unwind(case.module, &mut findings);
+}
 
 fn leave_out_dynamic_allocas(case: &Case<'_>) {
     let mut findings = Findings {

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod clock;
+mod exits;
 #[cfg(test)]
 mod fixtures;
 mod flags;
@@ -77,8 +78,9 @@ impl Backend for Amdgcn {
             .collect())
     }
 
-    fn inspect(&self, module: &Module<'_>, _: &mut Findings) -> Result<(), Failure> {
+    fn inspect(&self, module: &Module<'_>, findings: &mut Findings) -> Result<(), Failure> {
         registers::note_launch_bounds(module);
+        exits::unwind(module, findings);
         Ok(())
     }
 

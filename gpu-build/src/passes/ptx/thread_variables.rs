@@ -8,7 +8,7 @@ use gpu_descriptor::Kernel;
 use std::collections::HashMap;
 
 /// How the names start of the functions that give a variable's address. Each takes its size.
-const MARKER: &str = "__gpu_ptx_variable_";
+pub(crate) const MARKER: &str = "__gpu_ptx_variable_";
 /// The same for those that prepare a block's state. Their calls move to the start of the kernel.
 const INITIALISER: &str = "__gpu_ptx_at_start_";
 

@@ -29,8 +29,7 @@ __GPU_PTX() u32 read_dynamic_smem_size() {
 #ifdef __GPU_TARGET_CPU__
   return __gpu_cpu_block()->dynamic_shared_bytes;
 #else
-  __gpu_unsupported("inline PTX that is not translated for AMD (`%dynamic_smem_size`)");
-  return 0;
+  return dynamic_shared_bytes();
 #endif
 }
 
@@ -57,8 +56,7 @@ __GPU_PTX() void op_exit() {
 #ifdef __GPU_TARGET_CPU__
   exit_thread();
 #else
-  // That would end the whole wave.
-  __gpu_unsupported("inline PTX that is not translated for AMD (`exit`)");
+  __gpu_exit();
 #endif
 }
 

@@ -12,6 +12,9 @@ extern "C" __device__ __gpu::u32 __gpu_read_lane(__gpu::u64 lanes, __gpu::u32 va
 extern "C" __device__ __gpu::u64 __gpu_ballot(__gpu::u64 lanes, bool predicate);
 extern "C" __device__ void __gpu_wave_sync(__gpu::u64 lanes);
 
+// Ends this thread alone. It is for PTX's `exit`: the build makes the thread return from each call.
+extern "C" __device__ void __gpu_exit();
+
 namespace __gpu {
 
 // For those functions, whichever lanes arrive together.
@@ -132,6 +135,14 @@ __GPU_INLINE void* shared_pointer(u32 address) {
 }
 __GPU_INLINE bool is_shared(const void* pointer) {
   return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void*)pointer);
+}
+
+// The launch's packet has the size of all the block's shared memory, and leads to the kernel's
+// descriptor, which starts with that of the static part.
+__GPU_INLINE u32 dynamic_shared_bytes() {
+  using Word = const __attribute__((address_space(4))) u32;
+  Word* packet = (Word*)__builtin_amdgcn_dispatch_ptr();
+  return packet[7] - *(Word*)(u64(packet[9]) << 32 | packet[8]);
 }
 
 __GPU_INLINE u64 cycles() { return __builtin_readcyclecounter(); }
