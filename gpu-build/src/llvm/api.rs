@@ -215,6 +215,7 @@ table! {
         LLVMGetVolatile(V) -> LLVMBool;
         LLVMGlobalCopyAllMetadata(V, *mut usize) -> *mut LLVMValueMetadataEntry;
         LLVMGlobalGetValueType(V) -> T;
+        LLVMHalfTypeInContext(C) -> T;
         LLVMInsertBasicBlockInContext(C, B, Text) -> B;
         LLVMInsertIntoBuilder(Ir, V);
         LLVMInstructionClone(V) -> V;

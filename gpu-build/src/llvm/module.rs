@@ -60,6 +60,10 @@ impl Context {
         Type(llvm!(LLVMIntTypeInContext(self.raw, bits)))
     }
 
+    pub fn half(&self) -> Type {
+        Type(llvm!(LLVMHalfTypeInContext(self.raw)))
+    }
+
     /// A constant array of bytes.
     pub fn bytes(&self, bytes: &[u8]) -> Value {
         let (start, len) = (bytes.as_ptr().cast(), bytes.len());

@@ -7,6 +7,7 @@ mod exits;
 mod fixtures;
 mod flags;
 mod limits;
+mod products;
 mod registers;
 mod resources;
 mod schedule;
@@ -101,6 +102,7 @@ impl Backend for Amdgcn {
         } = job;
         let arch = self.0;
         let module = ir.into_module(context)?;
+        products::lower(&module, arch, unit.module.fast_math);
         atomics::make_safe(&module, arch.name);
         clock::widen(&module, arch.name);
         shared::align_dynamic(&module);
@@ -139,6 +141,7 @@ impl Backend for Amdgcn {
 
 impl GpuStages for Amdgcn {
     fn before_optimiser(&self, _: Job<'_>, module: &Module<'_>) -> Result<(), Failure> {
+        products::define_markers(module).map_err(Failure::internal)?;
         schedule::define_markers(module).map_err(Failure::internal)
     }
 

@@ -12,8 +12,12 @@ struct Built {
 
 impl Built {
     fn new(architectures: &[&str], source: &str) -> Self {
+        Self::with_options("", architectures, source)
+    }
+
+    fn with_options(options: &str, architectures: &[&str], source: &str) -> Self {
         let manifest = format!(
-            "sources = ['kernels']\n[targets]\ncpu = false\nnvptx = false\namdgcn = {architectures:?}"
+            "sources = ['kernels']\n{options}\n[targets]\ncpu = false\nnvptx = false\namdgcn = {architectures:?}"
         );
         let project = Project::new(&[("gpu.toml", &manifest), ("kernels/a.cu", source)]);
         let outcome = project.build_with(&[("GPU_BUILD_DUMP", "llvm,asm")]).ok();
@@ -198,4 +202,80 @@ fn a_kernel_past_a_limit_is_left_out_alone() {
     let (_, stack) = code.split_once("private_segment_fixed_size ").unwrap();
     let stack: u32 = stack.lines().next().unwrap().parse().unwrap();
     assert!(stack >= 8192, "{stack}");
+}
+
+const PRODUCTS: &str = r#"
+#define PRODUCT(name, Sum, sum, form)                                                     \
+  extern "C" __global__ void name(Sum* p, const uint4* a, const uint2* b) {               \
+    Sum& d = p[threadIdx.x];                                                              \
+    const uint4 x = a[threadIdx.x];                                                       \
+    const uint2 y = b[threadIdx.x];                                                       \
+    asm("mma.sync.aligned." form " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+        : sum(d.x), sum(d.y), sum(d.z), sum(d.w)                                          \
+        : "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(y.x), "r"(y.y));                    \
+  }
+PRODUCT(halves, float4, "+f", "m16n8k16.row.col.f32.f16.f16.f32")
+PRODUCT(bfloats, float4, "+f", "m16n8k16.row.col.f32.bf16.bf16.f32")
+PRODUCT(tf32s, float4, "+f", "m16n8k8.row.col.f32.tf32.tf32.f32")
+PRODUCT(bytes, int4, "+r", "m16n8k32.row.col.s32.s8.s8.s32")
+extern "C" __global__ void doubles(double2* p, const double2* a) {
+  double2& d = p[threadIdx.x];
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+      : "+d"(d.x), "+d"(d.y) : "d"(a[threadIdx.x].x), "d"(a[threadIdx.x].y));
+}
+"#;
+
+/// The mnemonics of a kernel's matrix instructions.
+fn matrix_instructions(assembly: &str) -> Vec<&str> {
+    let words = assembly.split_whitespace();
+    Vec::from_iter(words.filter(|it| it.starts_with("v_mfma") || it.starts_with("v_wmma")))
+}
+
+#[test]
+fn products_use_the_matrix_instructions_that_have_been_run() {
+    let architectures = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"];
+    let built = Built::new(&architectures, PRODUCTS);
+    // Exchanges on CDNA include those of the portable form, for a wave of one warp.
+    for (arch, kernel, instruction, count, exchanges) in [
+        ("gfx942", "halves", "v_mfma_f32_16x16x16_f16", 2, 10 + 32),
+        ("gfx942", "bfloats", "v_mfma_f32_16x16x16_bf16", 2, 10 + 32),
+        ("gfx942", "tf32s", "v_mfma_f32_16x16x8_xf32", 2, 10 + 32),
+        ("gfx942", "bytes", "v_mfma_i32_16x16x32_i8", 2, 10 + 32),
+        ("gfx942", "doubles", "v_mfma_f64_16x16x4_f64", 1, 8 + 24),
+        ("gfx90a", "halves", "v_mfma_f32_16x16x4f32", 8, 10 + 32),
+        ("gfx90a", "bfloats", "v_mfma_f32_16x16x4f32", 8, 10 + 32),
+        ("gfx90a", "tf32s", "v_mfma_f32_16x16x4f32", 4, 10 + 32),
+        ("gfx90a", "bytes", "v_mfma_i32_16x16x16i8", 4, 10 + 32),
+        ("gfx90a", "doubles", "v_mfma_f64_16x16x4f64", 1, 8 + 24),
+        ("gfx1100", "halves", "v_wmma_f32_16x16x16_f16", 1, 20),
+        ("gfx1100", "bfloats", "v_wmma_f32_16x16x16_bf16", 1, 20),
+        ("gfx1100", "bytes", "v_wmma_i32_16x16x16_iu8", 2, 20),
+        ("gfx1100", "tf32s", "", 0, 32),
+        ("gfx1100", "doubles", "", 0, 24),
+        ("gfx1030", "halves", "", 0, 32),
+        ("gfx1200", "halves", "", 0, 32),
+    ] {
+        let assembly = built.assembly(arch, kernel);
+        let found = (
+            matrix_instructions(&assembly),
+            assembly.matches("ds_bpermute").count(),
+        );
+        assert_eq!(
+            found,
+            (vec![instruction; count], exchanges),
+            "{kernel} on {arch}"
+        );
+    }
+}
+
+#[test]
+fn fast_math_lets_cdna_2_flush_subnormal_halves() {
+    let built = Built::with_options("fast-math = true", &["gfx90a"], PRODUCTS);
+    for (kernel, instruction) in [
+        ("halves", "v_mfma_f32_16x16x16f16"),
+        ("bfloats", "v_mfma_f32_16x16x16bf16_1k"),
+    ] {
+        let assembly = built.assembly("gfx90a", kernel);
+        assert_eq!(matrix_instructions(&assembly), [instruction; 2]);
+    }
 }

@@ -7,6 +7,10 @@
 
 #include "float8.h"
 
+#ifdef __GPU_TARGET_AMDGCN__
+#include "matrix_amdgcn.h"
+#endif
+
 namespace __gpu::ptx {
 
 __GPU_INLINE u32 quad() { return warp_lane() / 4; }
@@ -266,6 +270,11 @@ void op_mma(Register (&d)[C], const Register (&a)[A], const Register (&b)[B],
   Sum<F> sums[C * per_register<T>];
   if constexpr (F::has("m8n8k4") && !F::has("f64")) multiply_by_eights<F>(sums, a, b);
 #ifdef __GPU_PTX_WHOLE_PRODUCTS
+  else if constexpr (sizeof(Register) == 4)
+    multiply<F>(sums, a, b);
+#elif defined(__GPU_TARGET_AMDGCN__)
+  else if constexpr (__is_same(T, Sum<F>) && !F::has("satfinite"))
+    return multiply_add<F>(d, a, b, c);
   else if constexpr (sizeof(Register) == 4)
     multiply<F>(sums, a, b);
 #endif

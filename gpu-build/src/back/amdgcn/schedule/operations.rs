@@ -2,6 +2,7 @@
 
 use super::Waves;
 use super::markers::{BARRIER, Meeting};
+use crate::back::amdgcn::products;
 use crate::llvm::{Module, Opcode, Place, Uses, Value};
 use crate::model::spec::Language;
 use std::collections::HashSet;
@@ -92,6 +93,10 @@ impl Operations {
         let callee = instruction.callee()?;
         if let Some(meeting) = Meeting::of(instruction) {
             return Some(Role::Meeting(meeting));
+        }
+        // Its warp has just met, and must not wait for the wave's other one.
+        if products::is_marker(instruction) {
+            return None;
         }
         let has_result = !instruction.ty().is_void();
         let gathers = if let Some(text) = instruction.assembly() {
