@@ -70,10 +70,6 @@ fn each_unsupported_feature_gets_one_message() {
             "\n\n__global__ void k(cudaTextureObject_t t, float* p) { *p = tex2D<double>(t, 0, 0); }",
             "a texture is read as 1, 2 or 4 floats",
         ),
-        (
-            "__global__ void child() {}\n\n__global__ void k() { child<<<1, 1>>>(); }",
-            "launching a kernel from a kernel is not supported",
-        ),
     ];
     for (source, message) in cases {
         let report = Project::single("", source)

@@ -99,3 +99,35 @@ __global__ void k(int* o) {
     assert!(ptx.contains("2222") && !ptx.contains("1111"), "{ptx}");
     assert!(!built.warnings().contains("nvcc-compat"));
 }
+
+#[test]
+fn a_launch_from_a_kernel_costs_only_the_kernels_that_reach_it() {
+    let source = "\
+namespace n { template <int N> __global__ void child(int* o) { *o = N; } }
+__device__ void spawn(int* o) { if (*o) ::n::child<(2 > 1)><<<1, 1, 0, cudaStreamTailLaunch>>>(o); else *o = 1; }
+__global__ void parent(int* o) { spawn(o); }
+template <int N> __global__ void again(int* o) {
+  for (int i = 0; i < N; i++) again<N><<<dim3(1, 2),
+                                         32>>>(o + i);
+}
+__global__ void waits(int* o) {
+  *o = cudaDeviceSynchronize() != cudaSuccess;
+}
+__host__ __device__ void both(int* o) { n::child<3><<<1, 1>>>(o); }
+__global__ void plain(int* o) { *o = 1; }
+void host(int* o) { again<2><<<1, 1>>>(o); both(o); }
+";
+    let project = Project::single("", source);
+    let build = project.build().ok();
+    let warnings = build.warnings();
+    for expected in [
+        "`parent`, because it reaches a launch from a kernel at kernels/a.cu:2",
+        "`again<2>`, because it reaches a launch from a kernel at kernels/a.cu:5",
+        "`waits`, because it reaches the device runtime's `cudaDeviceSynchronize` at kernels/a.cu:9",
+    ] {
+        assert!(warnings.contains(expected), "{expected}: {warnings}");
+    }
+    let ptx = build.ptx("a");
+    assert_eq!(ptx.matches(".entry").count(), 2, "{ptx}");
+    assert!(ptx.contains("plain") && ptx.contains("childILi3E"), "{ptx}");
+}

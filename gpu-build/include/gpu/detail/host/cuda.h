@@ -21,6 +21,7 @@
 #define CUDARTAPI
 
 typedef struct CUstream_st* cudaStream_t;
+typedef unsigned long long cudaGraphConditionalHandle;
 // A flag, which as a literal zero is a null stream too.
 #define cudaStreamDefault 0
 

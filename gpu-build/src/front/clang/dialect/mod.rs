@@ -8,6 +8,7 @@ mod built_ins;
 mod constants;
 pub(super) mod deduction_guides;
 mod default_arguments;
+mod device_launches;
 mod host_calls;
 mod outline;
 mod pointers;
@@ -30,8 +31,9 @@ pub(super) use spaces::{OVERLOAD_WARNING, may_lack_a_body, tells_of_overload};
 type Step = fn(&Module<'_>, &mut Rewrite);
 
 /// A round makes the edits of the first group that has any. The first two mend errors that cause
-/// others, since clang misreads the code around them or calls another function.
-const GROUPS: [&[Step]; 3] = [
+/// others, since clang misreads the code around them or calls another function. The third removes
+/// code that the last might edit.
+const GROUPS: [&[Step]; 4] = [
     &[
         assembly::escape_registers,
         assembly::separate_operands,
@@ -46,6 +48,7 @@ const GROUPS: [&[Step]; 3] = [
         built_ins::rename_own_types,
         built_ins::set_redefinitions_aside,
     ],
+    &[device_launches::mark],
     &[
         constants::fold_floats,
         host_calls::trap,
