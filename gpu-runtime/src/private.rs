@@ -5,6 +5,7 @@ pub use crate::api::launch::launch;
 pub use crate::api::texture::parameter::bound;
 pub use crate::api::typed::elementwise::Lifted;
 pub use crate::api::typed::elementwise::operand::{InPlaceOperand, OneWritten};
+pub use crate::api::typed::tensor_map::bind_map;
 pub use crate::api::typed::twin::{
     decode, encode_field, encoded, expect_field, normalize_field, zeroed,
 };

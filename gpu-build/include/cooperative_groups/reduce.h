@@ -74,7 +74,7 @@ __GPU_INLINE T reduce(const thread_block_tile<Size>& tile, T value, Operation op
     const auto* totals = tile.__share(of_warp, rank % 32 == 0, rank / 32);
     const T total = __gpu::bit_cast<T>(totals[rank % (Size / 32)]);
     const T of_tile = __gpu::reduce_by_halving<Size / 32>(tile.__lanes(), total, operation);
-    return __gpu::shuffle<__gpu::Shuffle::index>(tile.__lanes(), of_tile, 0, 32);
+    return __gpu::shuffle<__gpu::Shuffle::index>(tile.__lanes(), of_tile, rank / 32, 32);
   }
 }
 

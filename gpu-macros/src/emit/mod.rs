@@ -6,6 +6,7 @@ mod mapped;
 mod module;
 mod stubs;
 mod tables;
+mod tensor_maps;
 mod twins;
 mod types;
 

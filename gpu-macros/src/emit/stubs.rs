@@ -79,9 +79,12 @@ impl Stub<'_> {
     pub fn emit(&self, scope: &Scope<'_>) -> TokenStream {
         let (names, queue, launch) = parameter_names(scope, self.kernel);
         let params = self.kernel.params.iter().zip(&names).zip(&self.payloads);
-        let (types, arguments): (Vec<_>, Vec<_>) = params
+        let (mut types, mut arguments): (Vec<_>, Vec<_>) = params
             .map(|((param, name), payload)| self.pass(&param.ty, name, payload))
             .unzip();
+        let (known, idents) = (scope.types.definitions, (&names[..], &queue));
+        let maps =
+            super::tensor_maps::adapt(self.kernel, known, idents, &mut types, &mut arguments);
 
         let (qualifier, keyword, safety) = match self.vouch {
             Some(vouch) => (None, vouch.keyword.to_token_stream(), ""),
@@ -106,6 +109,7 @@ impl Stub<'_> {
             pub #qualifier fn #name #generics(
                 #queue: &dyn ::gpu_runtime::Queue, #launch: ::gpu_runtime::Launch, #(#names: #types),*
             ) -> ::gpu_runtime::Result<()> {
+                #maps
                 #keyword #body
             }
         }

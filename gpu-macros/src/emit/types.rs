@@ -68,13 +68,13 @@ impl<'a> Types<'a> {
         self.with_mapped.finds(ty, self.definitions, &is_mapped)
     }
 
-    /// Whether a pointer, a span or the handle of an image is stored in `ty`.
+    /// Whether a pointer, a span, a tensor map or the handle of an image is stored in `ty`.
     pub fn holds_address(&self, ty: &Type) -> bool {
         let is_address = |ty: &Type| {
             matches!(
                 ty,
                 Type::Pointer { .. } | Type::Span { .. } | Type::Texture | Type::Surface
-            )
+            ) || super::tensor_maps::is_tensor_map(ty, self.definitions)
         };
         self.with_address.finds(ty, self.definitions, &is_address)
     }

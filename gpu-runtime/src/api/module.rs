@@ -135,7 +135,7 @@ impl Kernel {
     /// The most blocks of it that this device can run at once, with the block size, the shared memory
     /// and the clusters of `launch`, whose grid is ignored. Loads the module.
     ///
-    /// A kernel that calls `grid.sync()` cannot be launched with more.
+    /// A cooperative launch, such as that of a kernel that calls `grid.sync()`, cannot have more.
     pub fn max_resident_blocks(&self, device: &Device, launch: Launch) -> Result<u32> {
         let device = device.state;
         let _presence = device.enter()?;

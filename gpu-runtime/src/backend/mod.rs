@@ -18,6 +18,7 @@ use crate::model::launch::{Limits, Shape};
 use crate::model::mode::Mode;
 use crate::model::table::{Code, KernelTable, ParamTable, Resources};
 use crate::model::ticks::Tick;
+use crate::model::tiling::{EncodedMap, TiledTensor};
 use crate::os::thread_id::ThreadId;
 use std::any::Any;
 use std::ffi::c_void;
@@ -39,7 +40,8 @@ pub(crate) struct Info {
     pub multiprocessors: u32,
     pub shared_bytes: u32,
     pub axis_threads: u64,
-    pub has_clusters: bool,
+    /// Whether it has clusters and tensor maps.
+    pub is_hopper_or_later: bool,
     pub total_memory: usize,
     /// How much memory of dropped buffers the pool may keep.
     pub pooled_bytes: usize,
@@ -81,6 +83,10 @@ pub(crate) trait Backend: Any + Send + Sync {
     /// Whether [`Stream::capture`] takes such a launch.
     fn can_capture(&'static self, _mode: Mode) -> bool {
         true
+    }
+
+    fn encode_tensor_map(&'static self, _tensor: &TiledTensor) -> Result<EncodedMap> {
+        Err(Error::invalid("the device has no tensor maps"))
     }
 
     /// Without them, kernels sample plain memory in software.

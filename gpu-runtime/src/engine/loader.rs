@@ -157,7 +157,7 @@ impl Loaded {
                 wave_size: info.wave_size,
                 dynamic_shared_bytes: found.dynamic_shared_bytes,
                 axis_threads: info.axis_threads,
-                has_clusters: info.has_clusters,
+                has_clusters: info.is_hopper_or_later,
                 needs: Needs {
                     // A channel tells failures apart by the order of their launches.
                     awaits_previous: resources.needs.awaits_previous && !resources.uses_channel,

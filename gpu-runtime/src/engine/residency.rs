@@ -35,8 +35,8 @@ pub(crate) fn check(device: &DeviceState, function: &Function, shape: &Shape) ->
     } else if shape.mode.is_cooperative && shape.blocks() > most.into() {
         let each = each();
         format!(
-            "the kernel waits for the whole grid, so its {} blocks must run at once, and the device \
-             has room for {most} blocks of {each}; `Kernel::max_resident_blocks` gives that number",
+            "the kernel may wait for its whole grid, so its {} blocks must run at once, and the \
+             device has room for {most} blocks of {each}; `Kernel::max_resident_blocks` gives that number",
             shape.blocks()
         )
     } else {

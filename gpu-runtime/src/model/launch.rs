@@ -117,6 +117,13 @@ impl Launch {
         }
     }
 
+    /// Runs all the blocks at once, so that any may wait for any other, or fails if they do not fit.
+    /// A kernel that calls `grid.sync()` is launched so without being asked.
+    pub fn cooperative(mut self) -> Self {
+        self.wishes.is_cooperative = true;
+        self
+    }
+
     /// Groups the blocks into clusters of this size, which must divide the grid. Clusters of several
     /// blocks need NVIDIA's sm_90 or later. A kernel with sizes in `__cluster_dims__` needs no call.
     pub fn cluster(mut self, blocks: impl Into<Dimensions>) -> Self {
@@ -128,8 +135,8 @@ impl Launch {
     /// a programmatic dependent launch. Until a thread has called `cudaGridDependencySynchronize()`,
     /// it must write no buffer, and read none that unfinished launches write.
     ///
-    /// It has no effect before sm_90, or if the kernel never makes that call, prints, asserts,
-    /// indexes a span or waits for the grid.
+    /// It has no effect before sm_90, on a cooperative launch, or if the kernel never makes that
+    /// call, prints, asserts or indexes a span.
     pub fn overlap_previous(mut self) -> Self {
         self.wishes.overlaps = true;
         self

@@ -8,3 +8,4 @@ pub(crate) mod mode;
 pub(crate) mod table;
 pub(crate) mod texture;
 pub(crate) mod ticks;
+pub(crate) mod tiling;

@@ -27,6 +27,7 @@ pub(crate) enum Cluster {
 /// What a caller asks of one launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Wishes {
+    pub is_cooperative: bool,
     pub cluster: Option<[u32; 3]>,
     pub overlaps: bool,
 }
@@ -58,6 +59,7 @@ impl Needs {
 
 impl Wishes {
     pub const NONE: Self = Self {
+        is_cooperative: false,
         cluster: None,
         overlaps: false,
     };
@@ -66,9 +68,10 @@ impl Wishes {
 impl Mode {
     #[inline]
     pub fn new(needs: Needs, wishes: Wishes, has_clusters: bool) -> Result<Self> {
+        let is_cooperative = needs.is_cooperative || wishes.is_cooperative;
         Ok(Self {
-            is_cooperative: needs.is_cooperative,
-            overlaps: wishes.overlaps && needs.awaits_previous && !needs.is_cooperative,
+            is_cooperative,
+            overlaps: wishes.overlaps && needs.awaits_previous && !is_cooperative,
             cluster: match (needs.cluster, wishes.cluster) {
                 (Cluster::Optional, None) => None,
                 (needed, asked) => cluster(needed, asked, has_clusters)?,

@@ -7,10 +7,12 @@ use crate::api::module::Kernel;
 use crate::api::queue::Queue;
 use crate::api::texture::parameter::bound;
 use crate::api::texture::{SurfaceHandle, TextureHandle, UntypedSurface, UntypedTexture};
+use crate::api::typed::tensor_map::{Bind, TensorMap};
 use crate::engine::argument::{Arg, PerArgument};
 use crate::model::error::{Error, Result};
 use crate::model::launch::Launch;
 use crate::model::table::{ParamKind, ParamTable};
+use crate::model::tiling::EncodedMap;
 use smallvec::{SmallVec, smallvec};
 use std::any::{TypeId, type_name};
 use std::fmt;
@@ -33,6 +35,8 @@ enum Form<'a> {
     Write(&'a mut dyn UntypedWrite),
     Texture(&'a dyn UntypedTexture),
     Surface(&'a mut dyn UntypedSurface),
+    /// With room for its words.
+    TensorMap(Box<(TensorMap<'a>, EncodedMap)>),
 }
 
 impl<'a> Argument<'a> {
@@ -64,6 +68,11 @@ impl<'a> Argument<'a> {
         Self::of::<SurfaceHandle>(Form::Surface(surface))
     }
 
+    /// A map, for a `CUtensorMap`.
+    pub fn tensor_map(map: TensorMap<'a>) -> Self {
+        Self::of::<EncodedMap>(Form::TensorMap(Box::new((map, [0; _]))))
+    }
+
     fn of<T: Element>(form: Form<'a>) -> Self {
         Self {
             form,
@@ -82,12 +91,19 @@ impl<'a> Argument<'a> {
             ),
             Form::Texture(_) => param.kind == ParamKind::Texture,
             Form::Surface(_) => param.kind == ParamKind::Surface,
+            // Its twin has no one type, so it is known by its layout.
+            Form::TensorMap(_) => return param.size == 128 && param.align >= 64,
         };
         form_fits && param.type_id.is_none_or(|id| id() == self.type_id)
     }
 
-    fn untyped(&mut self) -> Arg<'_> {
-        match &mut self.form {
+    /// Adds to `unpassed` the memory that the value stands for.
+    fn untyped<'s>(
+        &'s mut self,
+        queue: &dyn Queue,
+        unpassed: &mut Vec<Arg<'s>>,
+    ) -> Result<Arg<'s>> {
+        Ok(match &mut self.form {
             Form::Value { words, size } => {
                 Arg::value(&bytemuck::cast_slice::<_, u8>(words)[..*size])
             }
@@ -95,7 +111,14 @@ impl<'a> Argument<'a> {
             Form::Write(memory) => Arg::Write(*memory),
             Form::Texture(texture) => bound(*texture),
             Form::Surface(surface) => bound(*surface),
-        }
+            Form::TensorMap(map) => {
+                let (map, room) = &mut **map;
+                let (words, memory) = map.bind_map(queue.device())?;
+                *room = words;
+                unpassed.push(memory);
+                Arg::value(room)
+            }
+        })
     }
 }
 
@@ -107,6 +130,7 @@ impl fmt::Debug for Argument<'_> {
             Form::Write(_) => "writable memory",
             Form::Texture(_) => return f.write_str("a texture"),
             Form::Surface(_) => return f.write_str("a surface"),
+            Form::TensorMap(_) => return f.write_str("a tensor map"),
         };
         write!(f, "{form} of {}", self.type_name)
     }
@@ -130,7 +154,11 @@ impl Kernel {
     ) -> Result<()> {
         let arguments = arguments.as_mut();
         self.check(arguments)?;
-        let mut args: PerArgument<_> = arguments.iter_mut().map(Argument::untyped).collect();
+        let (mut args, mut unpassed) = (PerArgument::new(), Vec::new());
+        for argument in arguments {
+            args.push(argument.untyped(queue, &mut unpassed)?);
+        }
+        args.extend(unpassed);
         // SAFETY: the arguments fit the parameters, and the caller vouches for the kernel.
         unsafe { launch::launch(queue, self.module, self.index, launch, &mut args) }
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod argument;
 pub(crate) mod elementwise;
+pub(crate) mod tensor_map;
 pub(crate) mod twin;
 pub(crate) mod variable;
 pub(crate) mod vector;

@@ -43,7 +43,7 @@ pub(crate) fn open(kind: DeviceKind, wave_size: u32) -> Found {
         multiprocessors: workers::count() as u32,
         shared_bytes: SHARED_BYTES,
         axis_threads: u64::MAX,
-        has_clusters: false,
+        is_hopper_or_later: false,
         total_memory,
         pooled_bytes: (total_memory / 8).max(memory::CHECKED_BYTES),
         direct_write_bytes: usize::MAX,

@@ -5,13 +5,14 @@ use super::driver::Driver;
 use super::program::GpuProgram;
 use super::stream::{EventPool, GpuStream};
 use super::texture::TextureUnits;
-use super::{api, modes};
+use super::{api, modes, tensor_map};
 use crate::backend::{Backend, Function, Info, Memory, Program, Stream};
 use crate::model::error::{Error, ErrorKind, Result};
 use crate::model::kind::DeviceKind;
 use crate::model::launch::Shape;
 use crate::model::mode::Mode;
 use crate::model::table::Code;
+use crate::model::tiling::{EncodedMap, TiledTensor};
 use crate::os::presence;
 use crate::os::sync::lock;
 use std::any::Any;
@@ -267,6 +268,10 @@ impl Backend for Context {
 
     fn resident_blocks(&'static self, function: &Function, shape: &Shape) -> Result<u32> {
         modes::resident_blocks(self, function, shape)
+    }
+
+    fn encode_tensor_map(&'static self, tensor: &TiledTensor) -> Result<EncodedMap> {
+        tensor_map::encode(self, tensor)
     }
 
     fn can_capture(&'static self, mode: Mode) -> bool {

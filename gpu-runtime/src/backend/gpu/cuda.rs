@@ -78,7 +78,7 @@ impl Vendor for Cuda {
             multiprocessors: attribute(MULTIPROCESSORS)?,
             shared_bytes: attribute(SHARED_BYTES)?,
             axis_threads: u64::MAX,
-            has_clusters: generation >= 9,
+            is_hopper_or_later: generation >= 9,
             // An upper bound: some releases bring no new version.
             newest_ptx: Some(match major {
                 11.. => (major - 4, minor),

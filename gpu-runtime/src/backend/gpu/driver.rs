@@ -2,6 +2,7 @@
 
 use super::api::{Api, GraphApi, Status};
 use super::modes::Modes;
+use super::tensor_map::TensorMapApi;
 use super::texture::TextureApi;
 use super::{Context, Vendor, api, cuda, hip};
 use crate::backend::{Found, Info};
@@ -30,8 +31,9 @@ pub(super) struct Driver {
     pub api: Api,
     pub graphs: Option<GraphApi>,
     pub modes: Modes,
-    /// NVIDIA's alone.
+    /// NVIDIA's alone, as are the tensor maps.
     pub textures: Result<TextureApi>,
+    pub tensor_maps: Result<TensorMapApi>,
     pub vendor: Box<dyn Vendor>,
     pub version: c_int,
 }
@@ -95,6 +97,7 @@ impl Driver {
                 api: Api::load(library, column)?,
                 graphs: None,
                 modes: Modes::load(library, column),
+                tensor_maps: TensorMapApi::load(library, 0),
                 textures: TextureApi::load(library, 0),
                 vendor: (installation.vendor)(library)?,
                 version: 0,
@@ -181,7 +184,7 @@ impl Driver {
             multiprocessors: properties.multiprocessors,
             shared_bytes: properties.shared_bytes,
             axis_threads: properties.axis_threads,
-            has_clusters: properties.has_clusters,
+            is_hopper_or_later: properties.is_hopper_or_later,
             total_memory,
             pooled_bytes: total_memory / 4,
             direct_write_bytes: properties.direct_write_bytes,

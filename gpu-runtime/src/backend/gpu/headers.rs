@@ -5,7 +5,7 @@
 
 use super::api::{Api, GraphApi};
 use super::modes::{CooperativeApi, ExtendedApi, OccupancyApi};
-use super::{api, cuda, hip, modes, texture};
+use super::{api, cuda, hip, modes, tensor_map, texture};
 use crate::model::error::ErrorKind;
 use crate::model::kind::DeviceKind;
 use std::collections::HashMap;
@@ -131,8 +131,8 @@ impl Header {
         Abi::Integer(match &*name {
             "c_char" | "c_uchar" => 1,
             "c_ushort" => 2,
-            "c_int" | "c_uint" | "f32" => 4,
-            "usize" | "c_ulonglong" => 8,
+            "c_int" | "c_uint" | "u32" | "f32" => 4,
+            "usize" | "u64" | "c_ulonglong" => 8,
             _ if self.aliases.contains_key(&name) => return self.abi(&self.aliases[&name]),
             // bindgen writes a typedef of an enum as `pub use self::Enum as Name`.
             _ if self.text.contains(&format!("_enumas{name};")) => 4,
@@ -197,6 +197,7 @@ fn cuda_tables_match_the_header() {
         OccupancyApi::declarations(),
         CooperativeApi::declarations(),
         ExtendedApi::declarations(),
+        tensor_map::TensorMapApi::declarations(),
         texture::TextureApi::declarations(),
         cuda::Cuda::declarations(),
     ] {
@@ -205,6 +206,7 @@ fn cuda_tables_match_the_header() {
     header.check_constants(api::CONSTANTS, 0);
     header.check_constants(cuda::CONSTANTS, 0);
     header.check_constants(modes::CONSTANTS, 0);
+    header.check_constants(tensor_map::CONSTANTS, 0);
     header.check_constants(texture::CONSTANTS, 0);
     for (name, size) in [
         ("SizeofCUlaunchConfig_st", size_of::<modes::Config>()),

@@ -129,7 +129,7 @@ impl Vendor for Hip {
             multiprocessors: driver.attribute(MULTIPROCESSORS, device)?,
             shared_bytes: driver.attribute(SHARED_BYTES, device)?,
             axis_threads: u32::MAX.into(),
-            has_clusters: false,
+            is_hopper_or_later: false,
             newest_ptx: None,
             // HIP does not promise when it reads pageable memory.
             direct_write_bytes: 0,

@@ -15,6 +15,7 @@ mod hip;
 mod modes;
 mod program;
 mod stream;
+mod tensor_map;
 pub(crate) mod texture;
 
 pub(crate) use api::Handle;
@@ -74,7 +75,7 @@ struct Properties {
     multiprocessors: u32,
     shared_bytes: u32,
     axis_threads: u64,
-    has_clusters: bool,
+    is_hopper_or_later: bool,
     newest_ptx: Option<(u32, u32)>,
     direct_write_bytes: usize,
 }

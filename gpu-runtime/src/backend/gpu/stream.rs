@@ -109,8 +109,7 @@ impl Stream for GpuStream {
             let is_foreign = self.life.owner.is_some();
             if is_foreign && !modes::can_capture(context.driver, mode) && self.is_capturing()? {
                 return Err(Error::invalid(
-                    "the stream is being captured, and HIP cannot capture a kernel that waits for \
-                     the whole grid",
+                    "the stream is being captured, and HIP cannot capture a cooperative launch",
                 ));
             }
             // SAFETY: there is one value for each parameter, and the caller vouches for the kernel.

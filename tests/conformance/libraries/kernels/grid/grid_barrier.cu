@@ -50,7 +50,7 @@ __global__ void mirror_block(int* out) {
 }
 
 // Each block waits for the one after it, which only resident blocks may do.
-__global__ void count_down(int* values, int* flags, int* out) {
+__global__ void count_down(int* values, int* flags) {
   const unsigned block = blockIdx.x;
   if (threadIdx.x == 0) {
     int value = 1;
@@ -64,13 +64,14 @@ __global__ void count_down(int* values, int* flags, int* out) {
     __threadfence();
     atomicExch(&flags[block], 1);
   }
-  cg::this_grid().sync();
-  if (threadIdx.x == 1) out[block] = values[gridDim.x - 1 - block];
 }
 
 // The count never arrives if a thread is lost, so the others would go round for ever.
-__global__ void fail_between(unsigned* count, unsigned culprit, bool traps) {
+__global__ void fail_between(unsigned* count, const unsigned* who, bool traps) {
+  const unsigned culprit = *who;
   const cg::grid_group grid = cg::this_grid();
+  // A barrier that an earlier failure had left half full would open before the first block is here.
+  if (grid.thread_rank() == 0) __nanosleep(100000), *count = 0;
   grid.sync();
   if (traps && grid.thread_rank() == culprit) __trap();
   assert(grid.thread_rank() != culprit);

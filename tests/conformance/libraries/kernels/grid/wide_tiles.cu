@@ -49,3 +49,16 @@ __global__ void apart(int* values, int* sums) {
   const int of_half = cg::reduce(half, value, cg::plus<int>());
   sums[threadIdx.x] = of_half - cg::reduce(cg::tiled_partition<32>(half), value, cg::plus<int>());
 }
+
+// Neither associative nor commutative, so that the result shows the order, as a sum of floats
+// would.
+struct Mix {
+  __device__ unsigned operator()(unsigned a, unsigned b) const { return a * 3 + b * 5 + (a ^ b); }
+};
+
+__global__ void in_order(const unsigned* in, unsigned* reduced, unsigned* scanned) {
+  const auto tile = cg::tiled_partition<256>(cg::this_thread_block());
+  const unsigned value = in[threadIdx.x];
+  reduced[threadIdx.x] = cg::reduce(tile, value, Mix());
+  scanned[threadIdx.x] = cg::inclusive_scan(tile, value, Mix());
+}

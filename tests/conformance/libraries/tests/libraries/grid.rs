@@ -1,22 +1,25 @@
 //! Grid-wide barriers, and tiles wider than a warp.
 
 use crate::harness::random;
-use conformance_libraries::kernels::{grid_barrier as k, grid_of_hip, wide_tiles};
-use gpu_runtime::{Buffer, Device, ErrorKind, Launch, Queue, Result};
+use conformance_libraries::kernels::{grid_barrier as k, grid_of_hip, updates, wide_tiles};
+use gpu_runtime::{Buffer, Device, ErrorKind, Launch, Queue, Recorder, Result};
 
 cases![
     blocks_see_what_others_wrote_before_the_barrier,
     graphs_and_streams_launch_cooperatively,
     the_largest_resident_grid_runs_and_a_larger_one_is_an_error,
     only_a_kernel_that_passes_its_grid_on_is_cooperative,
-    a_block_may_wait_for_a_later_one,
+    a_block_of_a_cooperative_launch_may_wait_for_a_later_one,
     a_failure_ends_every_block_and_spoils_no_later_launch,
+    a_failure_in_a_graph_spoils_no_later_replay,
     threads_may_return_before_the_barrier,
     a_missing_block_is_reported except ["cuda", "hip"],
     a_missing_barrier_is_a_race except ["cuda", "hip", "cpu"],
     hip_has_the_barrier_too,
     wide_tiles_have_the_collectives,
     wide_tiles_wait_apart,
+    wide_tiles_combine_in_cudas_order,
+    scans_and_reductions_update_atomics,
 ];
 
 /// The buffers of `stir`, which ends in `even` after an even number of rounds.
@@ -136,11 +139,12 @@ fn only_a_kernel_that_passes_its_grid_on_is_cooperative(dev: &Device) -> Result<
     Ok(())
 }
 
-fn a_block_may_wait_for_a_later_one(dev: &Device) -> Result<()> {
-    let [mut values, mut flags, mut out] = [dev.zeros(40)?, dev.zeros(40)?, dev.zeros(40)?];
-    // SAFETY: each block has an element of each.
-    unsafe { k::count_down(dev, Launch::new(40, 64), &mut values, &mut flags, &mut out)? };
-    assert_eq!(out.to_vec()?, Vec::from_iter(1..=40));
+fn a_block_of_a_cooperative_launch_may_wait_for_a_later_one(dev: &Device) -> Result<()> {
+    let (mut values, mut flags) = (dev.zeros(40)?, dev.zeros(40)?);
+    let launch = Launch::new(40, 64).cooperative();
+    // SAFETY: each block has an element of both.
+    unsafe { k::count_down(dev, launch, &mut values, &mut flags)? };
+    assert_eq!(values.to_vec()?, Vec::from_iter((1..=40).rev()));
     Ok(())
 }
 
@@ -154,9 +158,9 @@ fn a_failure_ends_every_block_and_spoils_no_later_launch(dev: &Device) -> Result
         (5 * 128 + 77, false),
         (128, true),
     ] {
-        let mut count = dev.zeros(1)?;
-        // SAFETY: it has its one element.
-        unsafe { k::fail_between(&stream, launch, &mut count, culprit, traps)? };
+        let (mut count, who) = (dev.zeros(1)?, dev.upload(&[culprit])?);
+        // SAFETY: both have their one element.
+        unsafe { k::fail_between(&stream, launch, &mut count, &who, traps)? };
         let error = stream.synchronize().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::KernelFailed);
         let block = format!("block ({}, 0, 0)", culprit / 128);
@@ -165,10 +169,28 @@ fn a_failure_ends_every_block_and_spoils_no_later_launch(dev: &Device) -> Result
         stirred.launch(&stream, launch.shared_bytes(512), 4)?;
         stirred.check_after(4)?;
     }
-    let mut count = dev.zeros(1)?;
-    // SAFETY: as above.
-    unsafe { k::fail_between(&stream, launch, &mut count, u32::MAX, false)? };
-    assert_eq!(count.to_vec()?, [6 * 128]);
+    Ok(())
+}
+
+/// NVIDIA's driver clears the barrier's word for each launch, but not for each replay.
+fn a_failure_in_a_graph_spoils_no_later_replay(dev: &Device) -> Result<()> {
+    let (stream, launch) = (dev.new_stream()?, Launch::new(6, 128));
+    let (mut count, mut who) = (dev.zeros(1)?, dev.zeros(1)?);
+    // SAFETY: both have their one element.
+    let record = |to: &Recorder| unsafe { k::fail_between(to, launch, &mut count, &who, false) };
+    let graph = dev.record_graph(record)?;
+    for culprit in [0, 3 * 128, 200] {
+        stream.fill(&mut who, culprit)?;
+        graph.replay(&stream)?;
+        assert_eq!(
+            stream.synchronize().unwrap_err().kind(),
+            ErrorKind::KernelFailed
+        );
+        stream.fill(&mut who, u32::MAX)?;
+        stream.fill(&mut count, 0)?;
+        graph.replay(&stream)?;
+        assert_eq!(count.to_vec()?, [6 * 128]);
+    }
     Ok(())
 }
 
@@ -273,5 +295,93 @@ fn wide_tiles_wait_apart(dev: &Device) -> Result<()> {
             .sum::<i32>()
     };
     assert_eq!(sums.to_vec()?, Vec::from_iter((0..512).map(other_warp)));
+    Ok(())
+}
+
+fn wide_tiles_combine_in_cudas_order(dev: &Device) -> Result<()> {
+    let mix =
+        |a: u32, b: u32| (a.wrapping_mul(3).wrapping_add(b.wrapping_mul(5))).wrapping_add(a ^ b);
+    let steps = |values: &[u32]| (0..values.len().ilog2()).map(|power| 1 << power);
+    let butterfly = |values: &[u32]| {
+        steps(values)
+            .rev()
+            .fold(values.to_vec(), |old, step: usize| {
+                Vec::from_iter((0..old.len()).map(|i| mix(old[i], old[i ^ step])))
+            })
+    };
+    let scan = |values: &[u32]| {
+        steps(values).fold(values.to_vec(), |old, step: usize| {
+            let next = |i: usize| {
+                i.checked_sub(step)
+                    .map_or(old[i], |lower| mix(old[i], old[lower]))
+            };
+            Vec::from_iter((0..old.len()).map(next))
+        })
+    };
+    let input = random(256, |rng| rng.u32(..));
+    let (values, mut reduced, mut scanned) =
+        (dev.upload(&input)?, dev.zeros(256)?, dev.zeros(256)?);
+    // SAFETY: each thread has an element of each.
+    unsafe {
+        wide_tiles::in_order(
+            dev,
+            Launch::new(1, 256),
+            &values,
+            &mut reduced,
+            &mut scanned,
+        )?
+    };
+
+    let totals = butterfly(&Vec::from_iter(
+        input.chunks(32).map(|warp| butterfly(warp)[0]),
+    ));
+    assert_eq!(
+        reduced.to_vec()?,
+        Vec::from_iter((0..256).map(|i| totals[i / 32]))
+    );
+    let in_warps = Vec::from_iter(input.chunks(32).flat_map(scan));
+    let earlier = scan(&Vec::from_iter(in_warps.chunks(32).map(|warp| warp[31])));
+    let whole = |i: usize| {
+        (i / 32)
+            .checked_sub(1)
+            .map_or(in_warps[i], |it| mix(in_warps[i], earlier[it]))
+    };
+    assert_eq!(scanned.to_vec()?, Vec::from_iter((0..256).map(whole)));
+    Ok(())
+}
+
+fn scans_and_reductions_update_atomics(dev: &Device) -> Result<()> {
+    let input = random(384, |rng| rng.i32(1..50));
+    let (sizes, mut totals) = (dev.upload(&input)?, dev.zeros(6)?);
+    let (mut starts, mut ends) = (dev.zeros(384)?, dev.zeros(384)?);
+    let launch = Launch::new(3, 128);
+    // SAFETY: there are six totals, and each thread has an element of the others.
+    unsafe { updates::take_places(dev, launch, &sizes, &mut totals, &mut starts, &mut ends)? };
+    let sum = |len: usize| input[..len].iter().sum::<i32>();
+    let products = || input.iter().zip(0..).map(|(size, i)| size * i);
+    let (largest, mixed) = (
+        products().fold(0, i32::max),
+        products().fold(0, |a, b| a ^ b),
+    );
+    assert_eq!(
+        totals.to_vec()?,
+        [sum(384), sum(384), largest, mixed, sum(64), sum(32)]
+    );
+
+    // The groups come in any order, and their places must leave no gap.
+    let ends = ends.to_vec()?;
+    let warp_starts = Vec::from_iter(ends.iter().zip(&input).map(|(end, size)| end - size));
+    for (starts, width) in [(starts.to_vec()?, 64), (warp_starts, 32)] {
+        let mut groups = Vec::from_iter(starts.chunks(width).zip(input.chunks(width)));
+        groups.sort();
+        let mut next = 0;
+        for (start, size) in groups
+            .into_iter()
+            .flat_map(|(starts, sizes)| starts.iter().zip(sizes))
+        {
+            assert_eq!(*start, next);
+            next += size;
+        }
+    }
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! What came with sm_90: clusters, launches that overlap, and tensor maps.
 
 use crate::harness::random;
-use conformance_libraries::kernels::{clusters, overlap};
-use gpu_runtime::{Buffer, Device, ErrorKind, Launch, Queue, Result};
+use conformance_libraries::kernels::{clusters, overlap, tensor_maps};
+use gpu_runtime::{Buffer, Device, ErrorKind, Int3, Launch, Queue, Result, Tiling};
+use half::f16;
 
 cases![
     a_clusters_blocks_share_their_memory,
@@ -11,6 +12,9 @@ cases![
     a_cluster_that_cannot_be_is_an_error,
     overlapping_launches_keep_their_order,
     a_launch_starts_early_only_if_asked,
+    tensor_maps_load_and_store_tiles_in_order,
+    a_tile_is_swizzled_and_filled_as_asked,
+    a_tensor_that_no_map_can_describe_is_an_error,
 ];
 
 fn is_hopper(dev: &Device) -> bool {
@@ -183,4 +187,145 @@ fn a_launch_starts_early_only_if_asked(dev: &Device) -> Result<()> {
         assert_eq!(flags.to_vec()?, [1, overlaps.into()]);
     }
     Ok(())
+}
+
+fn tensor_maps_load_and_store_tiles_in_order(dev: &Device) -> Result<()> {
+    // Neither length is a multiple of a tile's, and the input's rows are padded.
+    let (rows, columns, pitch) = (1000, 76, 80);
+    let packed = Tiling::new([rows, columns], [16, 32]).swizzle(128);
+    let padded = packed.strides([pitch, 1]);
+    let input = random(rows * pitch, |rng| f32::from(rng.i16(..)));
+    let (from, mut to) = (dev.upload(&input)?, dev.upload(&vec![0.5; rows * columns])?);
+    let (stream, launch) = (dev.new_stream()?, Launch::new((3, 63), 64));
+    let mut add = |queue: &dyn Queue, from: &Buffer<f32>| {
+        // SAFETY: the kernel reaches memory only through the maps, and stores through the second.
+        unsafe { tensor_maps::add_tiles(queue, launch, padded.read(from)?, packed.write(&mut to)?) }
+    };
+    if !ran(dev, add(&stream, &from))? {
+        return Ok(());
+    }
+    let graph = dev.record_graph(|recorder| add(recorder, &from))?;
+    // The graph keeps the input from being reused.
+    drop(from);
+    let _others = [dev.zeros::<f32>(input.len())?, stream.zeros(input.len())?];
+    graph.replay(dev)?;
+    graph.replay(&stream)?;
+    let used = input.chunks(pitch).flat_map(|row| &row[..columns]);
+    assert!(to.to_vec()? == Vec::from_iter(used.map(|value| value * 6.0 + 0.5)));
+    Ok(())
+}
+
+fn a_tile_is_swizzled_and_filled_as_asked(dev: &Device) -> Result<()> {
+    let input = random(3 * 20 * 40, |rng| f16::from_f32(rng.f32() + 1.0));
+    let (values, mut out) = (dev.upload(&input)?, dev.zeros(1024)?);
+    let (corner, launch) = (Int3 { x: 16, y: -2, z: 1 }, Launch::new(1, 96));
+    for (swizzle, width) in [(0, 32), (32, 16), (64, 32), (128, 64)] {
+        let height = 512 / width;
+        let tiling = Tiling::new([3, 20, 40], [2, height as u32, width as u32]).swizzle(swizzle);
+        let tiling = if swizzle == 64 {
+            tiling.fill_with_nan()
+        } else {
+            tiling
+        };
+        let map = tiling.read(&values)?;
+        let raw = tensor_maps::CUtensorMap {
+            opaque: map.to_words(dev)?,
+        };
+        // SAFETY: a tile has as many elements as `out`, and `values` outlives the launch.
+        let launched = unsafe {
+            match swizzle {
+                0 => tensor_maps::show_source(
+                    dev,
+                    launch,
+                    tensor_maps::Source { map: raw, corner },
+                    &mut out,
+                ),
+                32 => tensor_maps::show_tile(dev, launch, corner, raw, &mut out),
+                _ => tensor_maps::show_tile(dev, launch, corner, map, &mut out),
+            }
+        };
+        if !ran(dev, launched)? {
+            continue;
+        }
+        let out = out.to_vec()?;
+        for index in 0..1024 {
+            let [z, y, x] = [index / 512 + 1, index / width % height, index % width + 16];
+            let inside = (2..22).contains(&y) && x < 40;
+            let expected = inside.then(|| input[(z * 20 + y - 2) * 40 + x]);
+            // Pieces of 16 bytes change places by the number of their line of 128.
+            let pieces = (swizzle as usize / 16).max(1);
+            let got = f16::from_bits(out[index ^ (index / 64 % pieces * 8)]);
+            let is_fill = if swizzle == 64 {
+                got.is_nan()
+            } else {
+                got == f16::ZERO
+            };
+            assert!(
+                expected.map_or(is_fill, |it| it == got),
+                "{got} at {index}, by {swizzle}"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn a_tensor_that_no_map_can_describe_is_an_error(dev: &Device) -> Result<()> {
+    let values = dev.zeros::<i32>(64 * 64)?;
+    let tiling = |shape, tile| Tiling::<2>::new(shape, tile);
+    let whole = tiling([64, 64], [8, 16]);
+    let mut refusals = Vec::from_iter(
+        [
+            (
+                tiling([65, 64], [8, 16]),
+                "spans 4160 elements, and the buffer has 4096",
+            ),
+            (
+                tiling([61, 20], [8, 16]).strides([68, 1]),
+                "spans 4100 elements",
+            ),
+            (tiling([0, 64], [8, 16]), "axis 0 has 0 elements"),
+            (
+                tiling([usize::MAX; 2], [8, 16]),
+                "axis 1 has 18446744073709551615",
+            ),
+            (
+                tiling([8, 30], [8, 16]),
+                "the stride of axis 0 is 120 bytes",
+            ),
+            (
+                whole.strides([usize::MAX, 1]),
+                "the stride of axis 0 must be below",
+            ),
+            (whole.strides([1, 64]), "a stride of 1"),
+            (tiling([64, 64], [257, 16]), "257 elements along axis 0"),
+            (tiling([64, 64], [8, 6]), "rows have 24 bytes"),
+            (whole.swizzle(32), "more than the swizzle's 32"),
+            (whole.swizzle(256), "not 256"),
+            (whole.fill_with_nan(), "floats"),
+        ]
+        .map(|(tiling, text)| (tiling.read(&values).unwrap_err(), text)),
+    );
+    let small = tiling([8, 16], [8, 16]);
+    refusals.push((
+        small.read(&values.slice(2..)).unwrap_err(),
+        "multiple of 16 bytes",
+    ));
+    refusals.push((
+        small.read(&dev.zeros::<[f32; 3]>(128)?).unwrap_err(),
+        "has 12 bytes",
+    ));
+    if is_hopper(dev) {
+        let huge = tiling([64, 64], [256, 256]).read(&values)?.to_words(dev);
+        refusals.push((huge.unwrap_err(), "a tile has 262144 bytes"));
+    }
+    for (error, text) in refusals {
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.to_string().contains(text), "{error}");
+    }
+    // The last row needs no padding.
+    tiling([61, 16], [8, 16])
+        .strides([68, 1])
+        .read(&values)?
+        .to_words(dev)
+        .map(drop)
 }
