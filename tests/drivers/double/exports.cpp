@@ -49,6 +49,8 @@ static int launch(Function* function, const unsigned (&shape)[7], char* stream, 
   return run(stream, [] {});
 }
 
+#include "launch_modes.inc"
+
 static int end_capture(char* stream, char** graph) {
   Object& object = find_here(Kind::stream, stream);
   require(object.is_capturing, "no capture to end");
@@ -119,7 +121,8 @@ BOTH(cuModuleGetGlobal_v2, hipModuleGetGlobal, (char** out, size_t* size, char* 
      *size = find_here(Kind::module, module).bytes.size(), *out = module)
 BOTH(cuFuncGetAttribute, hipFuncGetAttribute, (int* out, int which, Function*),
      *out = which == 0 ? model.settings["block_threads"] : 1024)
-EXPORT(cuFuncSetAttribute, (Function* function, int, int bytes),
+EXPORT(cuFuncSetAttribute, (Function* function, int which, int bytes),
+       if (which == 14) return function->allows_large_clusters = bytes, success;
        require(bytes + 1024 <= cuda_attribute(97, current_device), "too much shared memory"),
        function->dynamic_shared_bytes = bytes)
 BOTH(cuLaunchKernel, hipModuleLaunchKernel,

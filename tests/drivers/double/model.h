@@ -20,6 +20,7 @@ enum Status {
   no_binary = 209,
   unsupported_ptx = 222,
   not_ready = 600,
+  invalid_cluster_size = 912,
   unknown = 999,
 };
 
@@ -38,6 +39,7 @@ struct Function {
   std::string name;
   int device;
   int dynamic_shared_bytes = 48 << 10;
+  bool allows_large_clusters = false;
 };
 
 struct Model {

@@ -5,6 +5,7 @@ mod calls;
 mod choice;
 mod failures;
 mod forks;
+mod launch_modes;
 mod lifetimes;
 mod reports;
 mod sharing;
