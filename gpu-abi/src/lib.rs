@@ -11,6 +11,7 @@
 pub mod channel;
 pub mod cpu;
 pub mod elementwise;
+pub mod heap;
 mod number;
 pub mod sim;
 mod table;
@@ -25,6 +26,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("channel.rs", include_str!("channel.rs")),
     ("cpu.rs", include_str!("cpu.rs")),
     ("elementwise.rs", include_str!("elementwise.rs")),
+    ("heap.rs", include_str!("heap.rs")),
     ("lib.rs", include_str!("lib.rs")),
     ("number.rs", include_str!("number.rs")),
     ("sim.rs", include_str!("sim.rs")),

@@ -26,7 +26,7 @@ const _: () = assert!(
             size_of::<Object>(),
             size_of::<Table>()
         ),
-        (1, 57864, 72, 48)
+        (1, 57880, 72, 48)
     ),
     "a new layout needs a new `VERSION`, and its sizes here"
 );
@@ -260,6 +260,10 @@ pub struct LibraryCallbacks {
     pub hold: unsafe extern "C" fn(*mut State, *const Object, u64, u64, u64, Token),
     /// Tells that a phase of the barrier at an address has ended.
     pub deliver: unsafe extern "C" fn(*mut State, u64),
+    /// Allocates a size with an alignment. It gives the unknown object if the heap has no room.
+    pub allocate: unsafe extern "C" fn(*mut State, Actor, u64, u64) -> *mut Object,
+    /// Frees an address. It gives true if the thread must end.
+    pub free: unsafe extern "C" fn(*mut State, Actor, u64) -> bool,
 }
 
 /// All that the checks of one launch work on.

@@ -77,6 +77,9 @@ pub struct Resources {
     /// Whether it waits for the launch before it by itself, and so may start early.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub awaits_previous: bool,
+    /// Whether it reaches `malloc` or `free`, and the runtime must give it a heap.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_heap: bool,
     /// What `__cluster_dims__` says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<Cluster>,
@@ -96,6 +99,8 @@ impl Resources {
     /// The [`FEATURES`](crate::FEATURES) without which the kernel would be launched wrongly.
     pub fn features(&self) -> impl Iterator<Item = &'static str> + use<> {
         let cooperative = self.is_cooperative.then_some("cooperative-launch");
-        (cooperative.into_iter()).chain(self.cluster.map(|_| "cluster-launch"))
+        (cooperative.into_iter())
+            .chain(self.cluster.map(|_| "cluster-launch"))
+            .chain(self.uses_heap.then_some("heap"))
     }
 }

@@ -27,7 +27,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The features that this release knows. A change that an older release would get wrong, if it
 /// skipped what it does not know, gets a name here. Descriptors that depend on it then list that name
 /// in [`Descriptor::requires`]. A name is never removed.
-pub const FEATURES: &[&str] = &["cluster-launch", "cooperative-launch", "textures"];
+pub const FEATURES: &[&str] = &["cluster-launch", "cooperative-launch", "heap", "textures"];
 
 /// The variable through which the build script gives rustc the descriptor's path.
 pub const PATH_VARIABLE: &str = "GPU_KERNELS_DESCRIPTOR";

@@ -2,7 +2,7 @@
 
 use crate::facts::{Facts, spell};
 use crate::{ELEMENT_SIZES, size_pairs};
-use gpu_abi::{Numbered, channel, cpu, elementwise, sim, texture};
+use gpu_abi::{Numbered, channel, cpu, elementwise, heap, sim, texture};
 use std::any::type_name;
 use std::fmt::Debug;
 use std::mem::offset_of;
@@ -43,6 +43,7 @@ pub fn facts() -> Facts {
             block_idx block_dim grid_dim wave_size dynamic_shared_bytes thread_count variables
             shared frame outbox awaited_lanes inbox tally channel checker
         }
+        heap::Heap { start granules taken ends used wanted cursor }
         sim::Cell { write first last }
         sim::Object {
             start size cells marks granule space is_writable element_size label tokens previous
@@ -56,7 +57,7 @@ pub fn facts() -> Facts {
             call_site has_remembered runtime wave_met waits_at last_store barriers_passed locals
             posted delivered partners posted_bits delivered_bits atomic_scope states_orders library
         }
-        sim::LibraryCallbacks { order hold deliver }
+        sim::LibraryCallbacks { order hold deliver allocate free }
         texture::TextureLevel { texels row_bytes size texel_bytes }
         texture::TextureRecord {
             geometry format channels last_level address has_normalized_coordinates blends_texels
@@ -65,6 +66,7 @@ pub fn facts() -> Facts {
     }
     constants! { facts;
         "" elementwise { CPU_REDUCE_TILE }
+        "" heap { HEAP_GRANULE }
         "" sim {
             MAX_THREADS THREAD_SHIFT SITE_BITS TOKEN_SITE_SHIFT ONLY_MOVED TOKEN_ADDRESS_BITS UNTYPED
         }

@@ -8,6 +8,8 @@ pub(crate) const GENERATED: &str = "$OUT_DIR/";
 
 /// Stands for the folder of our own headers, as in debug info and in `__FILE__`.
 pub(crate) const HEADERS_ALIAS: &str = "<gpu-build>/";
+/// The folder of clang's own headers that holds the device's `new` and `delete`.
+pub(crate) const CLANG_WRAPPERS: &str = "/include/cuda_wrappers/";
 
 /// The folders that names start from.
 #[derive(Clone, Debug)]

@@ -166,6 +166,7 @@ fn entries(
             max_block_threads: bound.or(resources.max_block_threads),
             uses_channel: resources.uses_channel || findings.printing.contains(symbol),
             is_cooperative: findings.cooperative.contains(symbol),
+            uses_heap: findings.allocating.contains(symbol),
             cluster: findings.clusters.get(symbol).copied(),
             ..resources
         }))

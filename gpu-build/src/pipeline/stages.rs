@@ -10,7 +10,7 @@ use crate::model::findings::Findings;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::{
     acquiring_loads, attributes, call_graph, contraction, cooperative, dynamic_shared,
-    empty_assembly, index_variables, internalize, narrow_casts, primitives, printing, prune,
+    empty_assembly, heap, index_variables, internalize, narrow_casts, primitives, printing, prune,
     references, restrict, routines, shared_tables, struct_arguments, variadic, watchdog,
 };
 use crate::passes::ptx::{thread_variables, translate};
@@ -51,7 +51,12 @@ pub(super) fn run<'a>(
         mut findings,
         ..
     } = link::files(parser, &prelude.path, |parser| {
-        let parsed = clang::parse(parser, &prelude.path, &compiler.parses)?;
+        let parse = |it: &Parser<'_>| clang::parse(it, &prelude.path, &compiler.parses);
+        let mut parsed = parse(parser)?;
+        if heap::has_new(&parsed.ir) {
+            let flags = &parser.flags.checking_new();
+            parsed = parse(&Parser { flags, ..*parser })?;
+        }
         let text = call_graph::mend_type_tests(parsed.ir);
         let module = context.parse(text.as_bytes()).map_err(Failure::internal)?;
         let interface = reflect::interface(&module, &text, &settings.paths);
@@ -95,6 +100,7 @@ pub(super) fn run<'a>(
         translate::check(&module, kernels)?;
     }
     primitives::supply(&module, as_cuda)?;
+    heap::supply(&module, target, as_cuda)?;
     routines::supply(&module, target, |source| {
         libraries.compile(parser, preludes, source)
     })?;
@@ -104,6 +110,7 @@ pub(super) fn run<'a>(
     findings.omissions.0.extend(refused.0);
     prune::require_definitions(&module, unit.module, &findings.interface.kernels, target)?;
     findings.cooperative = cooperative::find(&module, &findings.interface.kernels);
+    findings.allocating = heap::users(&module, &findings.interface.kernels);
     thread_variables::place(&module, &findings.interface.kernels);
     shared_tables::make_local(&module)?;
     backend.inspect(&module, &mut findings)?;

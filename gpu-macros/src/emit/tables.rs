@@ -166,7 +166,8 @@ fn packed(entries: &[Entry]) -> (Literal, Vec<&str>) {
 fn launch_needs(resources: &Resources) -> u32 {
     let flags = u8::from(resources.is_cooperative)
         | u8::from(resources.awaits_previous) << 1
-        | u8::from(resources.cluster.is_some()) << 2;
+        | u8::from(resources.cluster.is_some()) << 2
+        | u8::from(resources.uses_heap) << 3;
     let [x, y, z] = match resources.cluster {
         Some(Cluster::Fixed(blocks)) => blocks,
         Some(Cluster::AtLaunch) | None => [0; 3],

@@ -8,7 +8,7 @@ use crate::api::stream::Stream;
 use crate::engine::device::DeviceState;
 use crate::engine::failure::Claim;
 use crate::engine::stream::StreamHandle;
-use crate::engine::{discovery, order, output};
+use crate::engine::{discovery, heap, order, output};
 use crate::model::error::{Error, Result};
 use crate::model::kind::DeviceKind;
 use std::fmt;
@@ -116,6 +116,20 @@ impl Device {
         let _presence = self.state.enter()?;
         self.state.channels.clear();
         (self.state.pool.clear(self.state)).map_err(|e| self.state.explain(e, "freeing memory"))
+    }
+
+    /// The size in bytes of the heap from which `malloc` and `new` in kernels take their memory.
+    pub fn heap_size(&self) -> Result<usize> {
+        let _presence = self.state.enter()?;
+        heap::size(self.state).map_err(|e| self.state.explain(e, "measuring the heap"))
+    }
+
+    /// Sets that size, which is 8 MiB by default. NVIDIA's driver may round it up.
+    ///
+    /// Call this before the first use of a module whose kernels allocate. A later change is an error.
+    pub fn set_heap_size(&self, bytes: usize) -> Result<()> {
+        let _presence = self.state.enter()?;
+        heap::set_size(self.state, bytes).map_err(|e| self.state.explain(e, "sizing the heap"))
     }
 
     /// The stream that takes the work given to the device itself.

@@ -94,6 +94,12 @@ pub(crate) trait Backend: Any + Send + Sync {
         None
     }
 
+    /// Sets the size of the driver's own heap for kernels, if `bytes` says so, and gives the size from
+    /// before. `None` if it has no such heap.
+    fn drivers_heap(&'static self, _bytes: Option<usize>) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
     fn simulator(&'static self) -> Option<&'static Simulator> {
         None
     }

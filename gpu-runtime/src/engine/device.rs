@@ -3,6 +3,7 @@
 use crate::backend;
 use crate::backend::{Backend, Info};
 use crate::engine::failure::{Notifier, Unclaimed};
+use crate::engine::heap::KernelHeap;
 use crate::engine::order::{self, Tracker};
 use crate::engine::output::ChannelStock;
 use crate::engine::pool::Pool;
@@ -21,6 +22,7 @@ pub(crate) struct DeviceState {
     pub backend: &'static dyn Backend,
     pub tracker: Mutex<Tracker>,
     pub pool: Pool,
+    pub heap: KernelHeap,
     pub retired: Retired,
     pub channels: ChannelStock,
     pub unclaimed: Unclaimed,
@@ -41,6 +43,7 @@ impl DeviceState {
             backend,
             tracker: Mutex::default(),
             pool: Pool::default(),
+            heap: KernelHeap::default(),
             retired: Retired::default(),
             channels: ChannelStock::default(),
             unclaimed: Unclaimed::default(),

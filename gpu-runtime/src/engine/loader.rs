@@ -3,7 +3,7 @@
 use crate::backend::{Function, Program};
 use crate::engine::device::DeviceState;
 use crate::engine::order::Slot;
-use crate::engine::{image, output};
+use crate::engine::{heap, image, output};
 use crate::model::error::{Error, ErrorKind, Result};
 use crate::model::launch::Limits;
 use crate::model::mode::Needs;
@@ -107,6 +107,9 @@ impl Loaded {
         let kernels = 0..module.kernels.len();
         if (kernels.clone()).any(|index| image.entry(index).is_ok_and(|it| it.uses_channel)) {
             output::prepare(device)?;
+        }
+        if (kernels.clone()).any(|index| image.entry(index).is_ok_and(|it| it.needs.uses_heap)) {
+            heap::attach(device, &*program)?;
         }
         Ok(Self {
             module,

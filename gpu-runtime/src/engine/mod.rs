@@ -12,6 +12,7 @@ pub(crate) mod dispatch;
 pub(crate) mod event;
 pub(crate) mod failure;
 pub(crate) mod graph;
+pub(crate) mod heap;
 mod image;
 pub(crate) mod loader;
 pub(crate) mod loan;

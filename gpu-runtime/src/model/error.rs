@@ -76,6 +76,15 @@ impl Error {
         )
     }
 
+    #[cold]
+    pub(crate) fn heap_in_use(bytes: usize) -> Self {
+        Self::invalid(format!(
+            "the heap of {} is in use already; set its size before the first use of a module \
+             whose kernels allocate",
+            Size(bytes)
+        ))
+    }
+
     pub(crate) fn with_driver_code(mut self, code: i32) -> Self {
         self.0.driver_code = Some(code);
         self

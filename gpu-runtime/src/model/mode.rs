@@ -13,6 +13,8 @@ pub(crate) struct Needs {
     /// It waits for the launch before it by itself.
     pub awaits_previous: bool,
     pub cluster: Cluster,
+    /// It allocates or frees, and its device's driver has no heap.
+    pub uses_heap: bool,
 }
 
 /// What `__cluster_dims__` says.
@@ -48,6 +50,7 @@ impl Needs {
         Self {
             is_cooperative: flags & 1 != 0,
             awaits_previous: flags & 2 != 0,
+            uses_heap: flags & 8 != 0,
             cluster: match (flags & 4, blocks) {
                 (0, _) => Cluster::Optional,
                 (_, [0, 0, 0]) => Cluster::AtLaunch,

@@ -82,7 +82,7 @@ pub struct ImageTable {
     /// absent for the reason `absences[n]`. Then come its static shared bytes, its launch bound, its
     /// registers and its spilled bytes, with `u32::MAX` for unknown. In the last, bit 0 says that it
     /// is cooperative, bit 1 that it awaits the previous launch, and bit 2 that it has
-    /// `__cluster_dims__`, whose sizes are the upper three bytes.
+    /// `__cluster_dims__`, whose sizes are the upper three bytes. Bit 3 says that it uses the heap.
     pub entries: &'static [u8],
     /// Each completes "the kernel is not in this image because …".
     pub absences: &'static [&'static str],

@@ -25,6 +25,7 @@ __device__ inline int global_index() { return blockIdx.x * blockDim.x + threadId
 
 // benches/sanitizer builds the files above with nvcc. It leaves these out, and `parts.cuh` needs clang.
 #ifdef __GPU_BUILD__
+#include "planted/heap.cuh"
 #include "planted/matrices.cuh"
 #include "planted/orders.cuh"
 #include "planted/parts.cuh"

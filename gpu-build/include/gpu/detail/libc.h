@@ -60,17 +60,15 @@ static __GPU_INLINE void* memset(void* to, int byte, __gpu::usize size) {
   return __builtin_memset(to, byte, size);
 }
 
-#ifdef __GPU_TARGET_NVPTX__
-// The driver provides these.
-extern "C" __device__ void* malloc(__gpu::usize size) noexcept;
-extern "C" __device__ void free(void* pointer) noexcept;
-#else
-static __GPU_INLINE void* malloc(__gpu::usize) {
-  __gpu_unsupported("malloc or new in a kernel");
-  return nullptr;
+// NVIDIA's driver provides these, and the build does for the other targets.
+extern "C" {
+__device__ void* malloc(__gpu::usize size) noexcept;
+__device__ void free(void* pointer) noexcept;
+__device__ void* __cuda_syscall_aligned_malloc(__gpu::usize size, __gpu::usize alignment) noexcept;
 }
-static __GPU_INLINE void free(void*) { __gpu_unsupported("free or delete in a kernel"); }
-#endif
+__GPU_FUNCTION void* __nv_aligned_device_malloc(__gpu::usize size, __gpu::usize alignment) {
+  return __cuda_syscall_aligned_malloc(size, alignment);
+}
 
 // The math library has read <cstdlib> already.
 namespace std {
@@ -113,6 +111,30 @@ template <class = void>
 #include <new>
 #include <type_traits>
 #include <utility>
+
+// clang's <new> has no device forms for the types that need more alignment than `malloc` gives.
+#ifdef __cpp_aligned_new
+#define __GPU_ALIGNED_NEW(brackets, ...)                                                 \
+  __device__ inline void* operator new brackets(size_t size, std::align_val_t alignment, \
+                                                ##__VA_ARGS__) {                         \
+    return __cuda_syscall_aligned_malloc(size ? size : 1, size_t(alignment));            \
+  }                                                                                      \
+  __device__ inline void operator delete brackets(void* pointer, std::align_val_t,       \
+                                                  ##__VA_ARGS__) noexcept {              \
+    free(pointer);                                                                       \
+  }
+__GPU_ALIGNED_NEW()
+__GPU_ALIGNED_NEW([])
+__GPU_ALIGNED_NEW(, const std::nothrow_t&)
+__GPU_ALIGNED_NEW([], const std::nothrow_t&)
+#undef __GPU_ALIGNED_NEW
+__device__ inline void operator delete(void* pointer, size_t, std::align_val_t) noexcept {
+  free(pointer);
+}
+__device__ inline void operator delete[](void* pointer, size_t, std::align_val_t) noexcept {
+  free(pointer);
+}
+#endif
 
 // Files count on libstdc++'s <cmath> to bring `std::min` and `std::max`.
 #if __has_include(<bits/stl_algobase.h>)

@@ -34,7 +34,7 @@ use std::path::{Path, PathBuf};
 
 const CAPABILITIES: Capabilities = Capabilities {
     assembly: Some(Dialect::Amdgcn),
-    lacks: |function| function.is_declaration() && matches!(&*function.name(), "malloc" | "free"),
+    lacks: |_| false,
     supplies: &[],
     // Our own math library is written with these two.
     has_instruction: |name| {

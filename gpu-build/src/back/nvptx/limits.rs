@@ -20,7 +20,7 @@ const MOST_ARGUMENT_BYTES: u64 = 32764;
 /// More than this many bytes of arguments take this PTX version.
 const LARGE_ARGUMENTS: (u64, u32) = (4096, 81);
 const RESERVED_NAMES: [&str; 6] = ["_", "$", "A7", "WARP_SZ", "function_name", "inlined_at"];
-const DRIVERS_FUNCTIONS: [&str; 3] = ["malloc", "free", "vprintf"];
+const DRIVERS_FUNCTIONS: [&str; 4] = ["malloc", "free", "__cuda_syscall_aligned_malloc", "vprintf"];
 
 /// Only code for one architecture alone may declare more than 48 KiB.
 fn most_shared_bytes(arch: &Architecture) -> u64 {

@@ -39,7 +39,13 @@ use std::path::PathBuf;
 const CAPABILITIES: Capabilities = Capabilities {
     assembly: Some(Dialect::Ptx),
     lacks: |_| false,
-    supplies: &["vprintf", "__nvvm_reflect"],
+    supplies: &[
+        "vprintf",
+        "__nvvm_reflect",
+        "malloc",
+        "free",
+        "__cuda_syscall_aligned_malloc",
+    ],
     has_instruction: super::canonicalizes_on_gpus,
     bad_call: "llvm.trap",
     passes_variadic_arguments: false,

@@ -49,6 +49,8 @@ pub(super) struct Accesses<'a> {
     is_blank: Value,
     /// By size: room for a wide value, and for its undefined bits.
     scratch: HashMap<u64, [Value; 2]>,
+    /// Each call of a [`TELL`] marker, and its hook's.
+    told: Vec<(Value, Value)>,
 }
 
 impl<'a> Accesses<'a> {
@@ -68,6 +70,7 @@ impl<'a> Accesses<'a> {
             parts: assignments::parts(probe.module, contents),
             is_blank: probe.module.context.int(1).zero(),
             scratch: HashMap::new(),
+            told: Vec::new(),
         }
     }
 
@@ -98,6 +101,9 @@ impl<'a> Accesses<'a> {
 
     pub fn finish(self) {
         self.shadows.finish();
+        for (marker, hook) in self.told.into_iter().filter(|it| !it.0.ty().is_void()) {
+            marker.replace_uses_with(hook);
+        }
     }
 
     fn propagate(&mut self, instruction: Value) {
@@ -268,9 +274,13 @@ impl<'a> Accesses<'a> {
         } else if let Some(hook) = told_hook(call) {
             let site = match &*hook {
                 "hold" => probe.sites.of(call, SiteKind::Copy, 0),
+                "allocate" | "free" => probe.site(call),
                 _ => 0,
             };
-            probe.call(call, &hook, site, &call.arguments());
+            let arguments = call.arguments();
+            arguments.iter().for_each(|it| self.require(call, *it));
+            let answer = probe.call(call, &hook, site, &arguments);
+            self.told.push((call, answer));
         } else {
             call.callee().inspect(|callee| self.require(call, *callee));
             self.propagate(call);

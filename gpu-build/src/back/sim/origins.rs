@@ -14,6 +14,9 @@ use std::collections::{HashMap, HashSet};
 /// The origin of a pointer that came from memory or from an integer. Its address is looked up.
 const UNKNOWN: u64 = 0;
 
+/// `heap/library.h` calls this for the pointer to an allocation, with its origin.
+const START_OF: &str = "__gpu_sim_marks_tell_start_of";
+
 pub(super) struct Origins<'a> {
     probe: &'a Probe<'a>,
     kernel: Option<&'a Kernel>,
@@ -84,6 +87,9 @@ impl<'a> Origins<'a> {
         if let Some(object) = self.locals.get(source).and_then(|local| local.object) {
             let builder = self.probe.module.context.builder().after(object);
             return builder.cast(LLVMPtrToInt, object, self.probe.module.context.int(64));
+        }
+        if source.calls_function(START_OF) {
+            return source.operand(0);
         }
         let from_span = || {
             let index = self.param_index(source.operand(0).underlying_object())?;

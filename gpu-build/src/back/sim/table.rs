@@ -4,7 +4,7 @@ use super::alignment;
 use crate::back::cpu::abi;
 use crate::back::cpu::fields::fields;
 use crate::llvm::{Context, Linkage, Module, SHARED_SPACE, Type, Uses, Value};
-use crate::model::paths::HEADERS_ALIAS;
+use crate::model::paths::{CLANG_WRAPPERS, HEADERS_ALIAS};
 use gpu_abi::Numbered;
 use gpu_abi::sim::{self, SITE_BITS, VariableKind};
 use gpu_descriptor::Location;
@@ -42,6 +42,7 @@ pub(super) fn is_users(location: &Location) -> bool {
     let file = &location.file;
     !file.starts_with(HEADERS_ALIAS)
         && !file.starts_with("<stdin>")
+        && !file.contains(CLANG_WRAPPERS)
         && !file.starts_with("/usr/include/")
         && !file.contains("/include/c++/")
 }

@@ -9,7 +9,7 @@ use crate::toolchain::codegen::words;
 use std::path::{Path, PathBuf};
 
 /// What a back end wants of the parser.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct TargetFlags {
     /// The device mode and its macros. They come last, so they can override our common flags.
     pub mode: Vec<String>,
@@ -19,6 +19,15 @@ pub(crate) struct TargetFlags {
     pub libraries: Vec<PathBuf>,
     /// The inline assembly that the target can run.
     pub assembly: Option<Dialect>,
+}
+
+impl TargetFlags {
+    /// The same, with a test for null after each `new`.
+    pub fn checking_new(&self) -> Self {
+        let mut flags = self.clone();
+        flags.ir.push("-fcheck-new".into());
+        flags
+    }
 }
 
 const LANGUAGE: &[&str] = &[

@@ -29,6 +29,7 @@ const FOLDER: Folder = Folder {
         ("forget_unused_roots", |it| {
             internalize::forget_unused_roots(it.module)
         }),
+        ("heap", heap),
         ("index_variables", |it| {
             index_variables::lower(it.module).unwrap()
         }),
@@ -102,6 +103,12 @@ fn direct_calls(case: &Case<'_>) {
         let reach = graph.reach([case.function()]);
         direct_calls::make_calls_direct(case.module, &graph, &reach, TARGET.bad_call);
     }
+}
+
+fn heap(case: &Case<'_>) {
+    let library = b"define ptr @__gpu_heap_malloc(i64) { ret ptr null }";
+    heap::supply(case.module, &TARGET, |_| Ok(library[..].into())).unwrap();
+    case.answer_all(heap::users(case.module, &case.interface.kernels));
 }
 
 fn primitives(case: &Case<'_>) {

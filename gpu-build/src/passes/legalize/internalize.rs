@@ -49,5 +49,11 @@ pub(crate) fn keep_only_interface(
         variable.export();
         variable.set_host_writable();
     }
-    module.run_passes("globaldce")
+    module.run_passes("globaldce")?;
+    // The runtime sets it, if a kernel is left that reads it.
+    if let Some(heap) = module.variable(gpu_abi::heap::VARIABLE) {
+        heap.export();
+        heap.set_host_writable();
+    }
+    Ok(())
 }

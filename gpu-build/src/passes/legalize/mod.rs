@@ -12,6 +12,7 @@ pub(crate) mod dynamic_shared;
 pub(crate) mod empty_assembly;
 #[cfg(test)]
 mod fixtures;
+pub(crate) mod heap;
 pub(crate) mod index_variables;
 pub(crate) mod internalize;
 pub(crate) mod narrow_casts;

@@ -7,15 +7,12 @@ use super::direct_calls;
 use crate::llvm::{Module, SHARED_SPACE, Uses, Value};
 use crate::model::findings::Omissions;
 use crate::model::interface::Interface;
-use crate::model::paths::HEADERS_ALIAS;
+use crate::model::paths::{CLANG_WRAPPERS, HEADERS_ALIAS};
 use crate::model::spec::ModuleSpec;
 use crate::support::failure::Failure;
 use crate::support::{files, symbols};
 use gpu_descriptor::{Kernel, Location};
 use std::collections::HashMap;
-
-/// The folder of clang's own headers that holds the device's `new` and `delete`.
-const CLANG_WRAPPERS: &str = "/include/cuda_wrappers/";
 
 /// `path` gives the instructions from a kernel to an obstacle, if it reaches one.
 fn leave_out(
@@ -136,7 +133,6 @@ pub(crate) fn require_definitions(
         let name = global.name();
         let supplied = target.supplies.contains(&&*name)
             || name.starts_with("__gpu_")
-            || matches!(&*name, "malloc" | "free")
             || global.is_intrinsic()
             || global.ty().address_space() == SHARED_SPACE;
         if supplied || !global.is_declaration() {

@@ -6,7 +6,7 @@
 
 use super::assembly::mark_unsupported;
 use super::capabilities::Capabilities;
-use super::internalize;
+use super::{heap, internalize};
 use crate::llvm::{Builder, Linkage, Module, Opcode, Type, Value};
 use crate::support::failure::Failure;
 use std::sync::Arc;
@@ -125,7 +125,8 @@ fn is_c_function(function: Value) -> bool {
     let is_others = ["_Z", "llvm.", "__gpu_", "__cxa_", "__nvvm_"]
         .iter()
         .any(|start| name.starts_with(start));
-    function.is_declaration() && !is_others && !matches!(&*name, "malloc" | "free" | "vprintf")
+    let is_drivers = name == "vprintf" || heap::FUNCTIONS.iter().any(|it| it.0 == name);
+    function.is_declaration() && !is_others && !is_drivers
 }
 
 /// No target has an instruction for these atomic operations. nvcc refuses them.

@@ -262,6 +262,10 @@ impl Backend for Context {
         (self.driver.kind == DeviceKind::Cuda).then_some(TextureUnits(self))
     }
 
+    fn drivers_heap(&'static self, bytes: Option<usize>) -> Result<Option<usize>> {
+        super::heap::exchange_size(self, bytes)
+    }
+
     fn load(&'static self, code: Code) -> Result<Box<dyn Program>> {
         Ok(Box::new(GpuProgram::load(self, code)?))
     }

@@ -1,6 +1,7 @@
 //! Opens a vendor's library and lists its devices.
 
 use super::api::{Api, GraphApi, Status};
+use super::heap::HeapApi;
 use super::modes::Modes;
 use super::tensor_map::TensorMapApi;
 use super::texture::TextureApi;
@@ -31,9 +32,10 @@ pub(super) struct Driver {
     pub api: Api,
     pub graphs: Option<GraphApi>,
     pub modes: Modes,
-    /// NVIDIA's alone, as are the tensor maps.
+    /// NVIDIA's alone, as are the tensor maps and the heap.
     pub textures: Result<TextureApi>,
     pub tensor_maps: Result<TensorMapApi>,
+    pub heap: Result<HeapApi>,
     pub vendor: Box<dyn Vendor>,
     pub version: c_int,
 }
@@ -99,6 +101,7 @@ impl Driver {
                 modes: Modes::load(library, column),
                 tensor_maps: TensorMapApi::load(library, 0),
                 textures: TextureApi::load(library, 0),
+                heap: HeapApi::load(library, 0),
                 vendor: (installation.vendor)(library)?,
                 version: 0,
             };

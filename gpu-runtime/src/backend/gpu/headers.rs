@@ -199,12 +199,14 @@ fn cuda_tables_match_the_header() {
         ExtendedApi::declarations(),
         tensor_map::TensorMapApi::declarations(),
         texture::TextureApi::declarations(),
+        super::heap::HeapApi::declarations(),
         cuda::Cuda::declarations(),
     ] {
         header.check_functions(table, 0);
     }
     header.check_constants(api::CONSTANTS, 0);
     header.check_constants(cuda::CONSTANTS, 0);
+    header.check_constants(super::heap::CONSTANTS, 0);
     header.check_constants(modes::CONSTANTS, 0);
     header.check_constants(tensor_map::CONSTANTS, 0);
     header.check_constants(texture::CONSTANTS, 0);

@@ -11,6 +11,7 @@ mod cuda;
 mod driver;
 #[cfg(test)]
 mod headers;
+mod heap;
 mod hip;
 mod modes;
 mod program;

@@ -167,6 +167,18 @@ planted! {
             "block (0, 0, 0)", "block (3, 0, 0)", "`__threadfence()`";
         lock_with_a_block_fence: "data race in global memory", "index 1 of `out`";
     }
+    heap {
+        write_past_an_allocation: "out-of-bounds write", "byte 20 of an allocation of 20 bytes";
+        write_into_the_next_allocation: "out-of-bounds write", "of an allocation of 16 bytes";
+        read_before_a_shared_allocation: "out-of-bounds read", "byte -4 of an allocation of 256";
+        read_after_free: "read of freed memory", "allocated at", "freed at";
+        free_twice: "double free", "an allocation of 40 bytes";
+        free_from_the_middle: "not its allocation's start", "byte 8 of an allocation";
+        free_of_a_buffer: "did not come from `malloc` or `new`", "index 0 of `out`";
+        allocation_never_written: "uninitialised device memory", "byte 12 of an allocation";
+        null_from_a_full_heap: "null pointer write", "4 bytes at offset 12";
+        free_while_others_read: "data race in global memory", "thread (63, 0, 0)";
+    }
     orders {
         message_with_a_relaxed_store: "data race in global memory", "a release and an acquire";
         message_with_a_relaxed_load: "data race in global memory", "block (2, 0, 0)";

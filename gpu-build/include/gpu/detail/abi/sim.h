@@ -108,6 +108,8 @@ struct LibraryCallbacks {
   void (*order)(State*, Actor, u64 flag, u32 ordering);
   void (*hold)(State*, const Object*, u64 barrier, u64 address, u64 size, Token);
   void (*deliver)(State*, u64 barrier);
+  Object* (*allocate)(State*, Actor, u64 size, u64 alignment);
+  bool (*free)(State*, Actor, u64 address);
 };
 
 struct State {

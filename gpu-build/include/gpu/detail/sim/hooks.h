@@ -140,6 +140,26 @@ SIM_HOOK(void, hold, u64 barrier, u64 start, u64 size) {
 
 SIM_HOOK(void, deliver, u64 barrier) { state->library.deliver(state, barrier); }
 
+// The heap. With no room, the allocation is the unknown object, which starts at null.
+
+SIM_HOOK(Origin, allocate, u64 size, u64 alignment) {
+  return Origin(state->library.allocate(state, SIM_ACTOR, size, alignment));
+}
+
+SIM_HOOK(void*, start_of, Origin allocation) { return (void*)((Object*)allocation)->start; }
+
+// Freeing races with the same accesses as a write does.
+SIM_OUTLINED Token release(State* state, Actor actor, u64 address) {
+  if (!address) return 0;
+  Object* object = find(state, actor, address);
+  if (object->start == address && object->cells && object->space == Space::device &&
+      write_races(Access{state, object, address, object->size, actor}, [](u64) { return true; }))
+    return stop;
+  return state->library.free(state, actor, address) ? stop : 0;
+}
+
+SIM_HOOK(void, free, u64 address) { unless_stopped(release(state, SIM_ACTOR, address)); }
+
 SIM_HOOK(void, place, u32 variable, u64 address) {
   if (!state->objects[variable].start) state->runtime.place(state, variable, address);
 }

@@ -9,6 +9,9 @@ use std::collections::HashSet;
 
 const PRIVATE_SPACE: u32 = 5;
 
+/// How the symbols of the heap's functions start. Their loops search, and wait for no other lane.
+const ALLOCATOR: &str = "_ZN5__gpu4heap";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Meeting(Meeting),
@@ -40,7 +43,10 @@ impl Operations {
         };
         let (mut polling, mut meeting, mut gathering) =
             <(HashSet<_>, HashSet<_>, HashSet<_>)>::default();
-        for function in functions {
+        for function in functions
+            .into_iter()
+            .filter(|it| !it.name().starts_with(ALLOCATOR))
+        {
             for instruction in function.instructions() {
                 found
                     .calls

@@ -116,4 +116,22 @@ callbacks! {
     fn deliver(checker; barrier: u64) {
         checker.held.deliver(&mut checker.objects, barrier);
     }
+
+    fn allocate(checker; actor: Actor, size: u64, alignment: u64) -> *mut Object {
+        let made = checker.objects.allocate(size, alignment, checker.place_of(actor));
+        checker.unless_failed(made).unwrap_or(checker.objects.first())
+    }
+
+    fn free(checker; actor: Actor, address: u64) -> bool {
+        if checker.objects.free(address, checker.place_of(actor)) {
+            return false;
+        }
+        let found = checker.objects.find(address);
+        if let Some(object) = checker.unless_failed(found) {
+            // SAFETY: the launch's objects live as long as it does.
+            let object = unsafe { *object };
+            checker.report(Finding::BadFree(Access { actor, object, address, writes: true }));
+        }
+        true
+    }
 }

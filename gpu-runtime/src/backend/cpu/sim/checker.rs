@@ -330,6 +330,11 @@ impl<'a> Checker<'a> {
         self.outcome.is_some()
     }
 
+    /// The text of the actor's site, which outlasts the launch.
+    pub fn place_of(&self, actor: Actor) -> &'static str {
+        self.table.text(self.table.site(actor.site()).text)
+    }
+
     /// Lets kernel code find an object again without asking.
     pub fn keep_recent(&mut self, object: *mut Object) {
         self.state.recent[self.next_recent] = object;

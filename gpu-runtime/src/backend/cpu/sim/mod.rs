@@ -4,6 +4,7 @@
 //! harder questions of order, and words the findings. A launch runs its blocks in order on one
 //! thread and stops at its first finding, so that a report repeats.
 
+mod allocations;
 mod callbacks;
 mod checker;
 mod flags;
@@ -22,6 +23,7 @@ use crate::backend::cpu::execution;
 use crate::model::table::KernelTable;
 use crate::os::environment::SIM_STEPS;
 use crate::os::sync::lock;
+use allocations::Allocations;
 use checker::{Checker, Scratch};
 use heap::Snapshot;
 use std::sync::Mutex;
@@ -36,6 +38,7 @@ const CALL_BYTES: usize = 16 << 20;
 /// One simulated device.
 pub(crate) struct Simulator {
     pub heap: Heap,
+    allocations: Mutex<Allocations>,
     step_limit: AtomicU64,
     /// What the last launch left, which saves the next one from touching new pages.
     spare: Mutex<Scratch>,
@@ -63,6 +66,7 @@ impl Simulator {
         let asked = SIM_STEPS.read().ok().flatten();
         Self {
             heap: Heap::default(),
+            allocations: Mutex::default(),
             step_limit: asked.unwrap_or(DEFAULT_STEPS).into(),
             spare: Mutex::default(),
         }
@@ -70,6 +74,11 @@ impl Simulator {
 
     pub fn set_step_limit(&self, steps: u64) {
         self.step_limit.store(steps, Relaxed);
+    }
+
+    /// That of the heap from which kernels allocate.
+    pub fn set_heap_size(&self, bytes: usize) {
+        lock(&self.allocations).capacity = bytes as u64;
     }
 
     pub fn setting(&'static self) -> Setting {

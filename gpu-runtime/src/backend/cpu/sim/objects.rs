@@ -1,15 +1,19 @@
 //! The memory that one launch can reach, and the shadow that records its use.
 
+mod allocated;
+
 use super::Job;
+use super::allocations::{Allocation, Allocations};
 use super::heap::{Buffer, Snapshot};
 use super::provenance::Provenance;
 use crate::backend::Pointer;
 use crate::backend::cpu::execution::Arena;
 use crate::model::table::ParamKind;
+use allocated::Allocated;
 use gpu_abi::channel::{HEADER_BYTES, Header};
 use gpu_abi::sim::*;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// A pointer this far outside an object, and in nothing else, is taken to belong to it.
 const NARROW_MISS: u64 = 128;
@@ -25,6 +29,7 @@ pub(super) enum Name {
     Param(&'static str, usize, u64),
     Variable(&'static str, VariableKind),
     Buffer,
+    Allocation(Allocation),
 }
 
 /// An object's label is the index of its entry.
@@ -42,6 +47,16 @@ struct Region {
     marks: Option<Arc<Arena>>,
     /// With the bytes that each covers.
     cells: Option<(Arena, u32)>,
+    /// The objects that have been placed in it.
+    labels: Vec<usize>,
+}
+
+impl Region {
+    /// Gives its memory back. No object is left in it.
+    fn empty(&mut self) {
+        self.buffer = Buffer::new(0, 0, true);
+        (self.marks, self.cells, self.labels) = (None, None, Vec::new());
+    }
 }
 
 /// Where one block has a shared variable.
@@ -53,6 +68,8 @@ pub(super) struct Placement {
 pub(super) struct Objects<'a> {
     table: &'static Table,
     buffers: &'a Snapshot,
+    allocations: &'static Mutex<Allocations>,
+    allocated: Allocated,
     dynamic_shared_bytes: u64,
     /// The unknown object, the variables, the parameters, and those that were looked up.
     entries: Vec<Entry>,
@@ -80,6 +97,8 @@ impl<'a> Objects<'a> {
         Self {
             table,
             buffers: &job.setting.buffers,
+            allocations: &job.setting.simulator.allocations,
+            allocated: Allocated::default(),
             dynamic_shared_bytes: job.grid.dynamic_shared_bytes.into(),
             entries: (0..listed.len()).map(entry).collect(),
             listed: listed.len(),
@@ -198,6 +217,16 @@ impl<'a> Objects<'a> {
         let is_shared = object.space == Space::Shared;
         let buffer = (self.buffers.holding(object.start, object.size).cloned())
             .unwrap_or_else(|| Buffer::new(object.start, object.size, !is_shared));
+        self.place_in(label, buffer, is_shared)
+    }
+
+    /// Gives an object the shadow of the buffer that it is a part of.
+    fn place_in(
+        &mut self,
+        label: usize,
+        buffer: Arc<Buffer>,
+        is_shared: bool,
+    ) -> Result<(), String> {
         // Views of memory that is not ours may start together and differ in length.
         let known = self.region_at.get(&buffer.start).copied();
         let index = match known.filter(|it| self.regions[*it].buffer.size >= buffer.size) {
@@ -209,11 +238,13 @@ impl<'a> Objects<'a> {
                     buffer,
                     is_shared,
                     cells: None,
+                    labels: Vec::new(),
                 });
                 self.regions.len() - 1
             }
         };
         self.entries[label].region = Some(index);
+        self.regions[index].labels.push(label);
         self.show_shadow(label, index);
         Ok(())
     }
@@ -242,6 +273,9 @@ impl<'a> Objects<'a> {
 
     /// The object for a pointer whose origin is lost. It is the unknown object if there is none.
     pub fn find(&mut self, address: u64) -> Result<*mut Object, String> {
+        if let Some(object) = self.find_allocated(address)? {
+            return Ok(object);
+        }
         let within = |label: &usize, reach: u64| {
             let object = self.get(*label);
             let offset = address.wrapping_sub(object.start).wrapping_add(reach);
@@ -420,7 +454,8 @@ impl<'a> Objects<'a> {
     }
 
     fn show_region(&mut self, index: usize) {
-        for label in 0..self.entries.len() {
+        for position in 0..self.regions[index].labels.len() {
+            let label = self.regions[index].labels[position];
             if self.entries[label].region == Some(index) {
                 self.show_shadow(label, index);
             }

@@ -1,5 +1,6 @@
 //! Puts findings into words. No address appears, since addresses differ from run to run.
 
+use super::allocations::Allocation;
 use super::objects::{Name, Objects};
 use super::order::Order;
 use crate::backend::cpu::execution::{Deadlock, Grid};
@@ -8,6 +9,8 @@ use gpu_abi::sim::*;
 
 /// An address below this came from a null pointer.
 const NULL_REACH: u64 = 1 << 20;
+
+const FOREIGN_FREE: &str = "free of a pointer that did not come from `malloc` or `new`";
 
 pub(super) struct Access {
     pub actor: Actor,
@@ -37,6 +40,8 @@ pub(super) enum Finding {
         earlier: Stamp,
         earlier_writes: bool,
     },
+    /// No live allocation starts at the address.
+    BadFree(Access),
     /// The use of an undefined value.
     Undefined(Actor, Token),
     BarriersDiffer([Actor; 2]),
@@ -81,6 +86,7 @@ impl Reporter<'_> {
                 earlier,
                 earlier_writes,
             } => self.race(&access, earlier, earlier_writes),
+            Finding::BadFree(access) => self.bad_free(&access),
             Finding::Undefined(actor, token) => self.undefined(actor, token),
             Finding::BarriersDiffer([one, other]) => vec![
                 "divergent barrier".into(),
@@ -158,6 +164,9 @@ impl Reporter<'_> {
                     self.subject_in_param(name, position, object, offset)
                 ),
             ),
+            Name::Allocation(it) if it.freed_at.is_some() => {
+                (format!("{operation} of freed memory"), subject)
+            }
             _ if object.space == Space::Unknown && address < NULL_REACH => (
                 format!("null pointer {operation}"),
                 format!("{} at offset {address}", bytes(size)),
@@ -183,6 +192,25 @@ impl Reporter<'_> {
             kind,
             subject,
             self.access(access.writes, access.actor, self.order.now),
+        ]
+    }
+
+    fn bad_free(&self, access: &Access) -> Vec<String> {
+        let (object, address) = (&access.object, access.address);
+        let subject = self.subject(object, address, None);
+        let (kind, subject) = match self.objects.name(object) {
+            Name::Allocation(it) if it.start == address => ("double free", subject),
+            Name::Allocation(_) => (
+                "free of a pointer that is not its allocation's start",
+                subject,
+            ),
+            _ if object.space == Space::Unknown => (FOREIGN_FREE, "it is in no allocation".into()),
+            _ => (FOREIGN_FREE, subject),
+        };
+        vec![
+            kind.into(),
+            subject,
+            self.event("passed to `free`", access.actor),
         ]
     }
 
@@ -282,6 +310,7 @@ impl Reporter<'_> {
                 (format!("dynamic shared `{name}`"), object.start)
             }
             Name::Variable(name, _) => (format!("`{name}`"), object.start),
+            Name::Allocation(it) => return allocation(it, address, size),
             Name::Buffer | Name::None => ("a buffer".into(), object.start),
         };
         let offset = address.wrapping_sub(base);
@@ -326,11 +355,31 @@ impl Reporter<'_> {
     fn at(&self, what: &str, site: u32, who: &str) -> String {
         let text = |site| self.table.text(self.table.site(site).text);
         let stack = Some(text(site)).filter(|it| !it.is_empty());
-        let mut stack = stack.unwrap_or(text(self.call_site)).lines();
-        let place = stack.next().map_or(String::new(), |it| format!(" at {it}"));
-        let callers: String = stack.map(|it| format!("\n    called from {it}")).collect();
-        format!("{what}{place}{who}{callers}")
+        at_stack(what, stack.unwrap_or(text(self.call_site)), who)
     }
+}
+
+/// `stack` has a source line, and then those of its callers.
+fn at_stack(what: &str, stack: &str, who: &str) -> String {
+    let mut stack = stack.lines();
+    let place = stack.next().map_or(String::new(), |it| format!(" at {it}"));
+    let callers: String = stack.map(|it| format!("\n    called from {it}")).collect();
+    format!("{what}{place}{who}{callers}")
+}
+
+/// Where the address lies in it, and then its history.
+fn allocation(it: Allocation, address: u64, size: Option<u64>) -> String {
+    let extent = size.map_or(String::new(), |size| format!("{} at ", bytes(size)));
+    let offset = address.wrapping_sub(it.start) as i64;
+    let mut lines = vec![
+        format!(
+            "{extent}byte {offset} of an allocation of {}",
+            bytes(it.size)
+        ),
+        at_stack("allocated", it.made_at, ""),
+    ];
+    lines.extend(it.freed_at.map(|place| at_stack("freed", place, "")));
+    lines.join("\n  ")
 }
 
 fn param(name: &str, index: usize) -> String {

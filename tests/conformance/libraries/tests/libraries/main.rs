@@ -13,11 +13,13 @@ mod cub;
 mod curand;
 #[cfg(feature = "grid")]
 mod grid;
+#[cfg(feature = "heap")]
+mod heap;
 #[cfg(feature = "hopper")]
 mod hopper;
 #[cfg(feature = "libcu")]
 mod libcu;
-#[cfg(feature = "libcu")]
+#[cfg(any(feature = "heap", feature = "libcu"))]
 mod twin;
 #[cfg(feature = "wmma")]
 mod wmma;
@@ -30,6 +32,8 @@ fn main() -> std::process::ExitCode {
         curand::CASES,
         #[cfg(feature = "grid")]
         grid::CASES,
+        #[cfg(feature = "heap")]
+        heap::CASES,
         #[cfg(feature = "hopper")]
         hopper::CASES,
         #[cfg(feature = "wmma")]
