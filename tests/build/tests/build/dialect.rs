@@ -128,6 +128,6 @@ void host(int* o) { again<2><<<1, 1>>>(o); both(o); }
         assert!(warnings.contains(expected), "{expected}: {warnings}");
     }
     let ptx = build.ptx("a");
-    assert_eq!(ptx.matches(".entry").count(), 2, "{ptx}");
-    assert!(ptx.contains("plain") && ptx.contains("childILi3E"), "{ptx}");
+    assert_eq!(ptx.matches(".entry").count(), 1, "{ptx}");
+    assert!(ptx.contains(".entry _Z5plainPi"), "{ptx}");
 }

@@ -38,7 +38,7 @@ pub(super) fn mark(module: &Module<'_>, rewrite: &mut Rewrite) {
             continue;
         }
         for place in function.head.places.end..function.extent.end {
-            // The host's use of a function for both sides is valid, and may instantiate a kernel.
+            // Where clang accepts it in a function for both sides, it may instantiate a kernel.
             let launch = launch_at(syntax, place).filter(|it| !spaces.host || has_error(it));
             let launch = launch.map(|places| (places, "a launch from a kernel".into(), "void"));
             let call =
