@@ -418,6 +418,8 @@ numbered! {
         Copy = 6,
         /// A wait at a matrix operation, which needs all 32 lanes of the warp.
         Matrix = 7,
+        /// A read through a texture, which nothing orders after a write of the same launch.
+        Sample = 8,
     }
 }
 

@@ -30,7 +30,7 @@ numbered! {
 }
 
 numbered! {
-    /// How one channel is stored, and what a read makes of it.
+    /// How one channel is stored, and what a read makes of it. Integer reads come first.
     pub enum TexelFormat: u32, "texel format" {
         /// A `u8`.
         Uint8 = 0,
@@ -66,7 +66,7 @@ numbered! {
         Clamp = 1,
         /// The texture's mirror image.
         Mirror = 2,
-        /// The border's value.
+        /// Zeros.
         Border = 3,
     }
 }
@@ -85,7 +85,7 @@ pub struct TextureLevel {
     pub texel_bytes: u32,
 }
 
-/// A texture, or a surface, which uses only its geometry and its first level. It has no padding.
+/// A texture, or a surface, which uses only its geometry and its first level.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct TextureRecord {
@@ -93,8 +93,6 @@ pub struct TextureRecord {
     pub geometry: Geometry,
     /// That of each channel.
     pub format: TexelFormat,
-    /// 1, 2 or 4.
-    pub channels: u32,
     /// The index of the last of `levels` that is in use.
     pub last_level: u32,
     /// By axis. Only normalised coordinates wrap or mirror.
@@ -105,8 +103,8 @@ pub struct TextureRecord {
     pub blends_texels: u32,
     /// 1 for linear filtering between levels, or else 0.
     pub blends_levels: u32,
-    /// The channels of the border.
-    pub border: [u32; 4],
+    /// The size of a texel where a read only clamps its coordinates and loads one. Otherwise 0.
+    pub direct_bytes: u32,
     /// The largest first.
     pub levels: [TextureLevel; MAX_TEXTURE_LEVELS],
 }

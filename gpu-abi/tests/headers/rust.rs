@@ -60,8 +60,8 @@ pub fn facts() -> Facts {
         sim::LibraryCallbacks { order hold deliver allocate free }
         texture::TextureLevel { texels row_bytes size texel_bytes }
         texture::TextureRecord {
-            geometry format channels last_level address has_normalized_coordinates blends_texels
-            blends_levels border levels
+            geometry format last_level address has_normalized_coordinates blends_texels
+            blends_levels direct_bytes levels
         }
     }
     constants! { facts;

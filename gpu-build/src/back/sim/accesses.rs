@@ -275,6 +275,7 @@ impl<'a> Accesses<'a> {
             let site = match &*hook {
                 "hold" => probe.sites.of(call, SiteKind::Copy, 0),
                 "allocate" | "free" => probe.site(call),
+                "sample" => probe.sites.of(call, SiteKind::Sample, 0),
                 _ => 0,
             };
             let arguments = call.arguments();

@@ -147,6 +147,12 @@ impl TextureUnits {
         Ok((self.0.enter()?, api))
     }
 
+    /// A drop has no second chance, so it tries even if the context could not be selected.
+    fn enter_to_release(self) -> Option<(Option<Entered>, &'static TextureApi)> {
+        let (on, api) = (self.0.enter().ok(), self.0.driver.textures.as_ref().ok()?);
+        (!self.0.is_lost()).then_some((on, api))
+    }
+
     pub fn new_array(self, extent: Extent, format: Format) -> Result<Arc<Array>> {
         let [width, height, slices] = extent.sides();
         let (height, slices, flags) = match extent.geometry() {
@@ -314,7 +320,7 @@ impl Array {
 
 impl Drop for Array {
     fn drop(&mut self) {
-        if let Ok((_on, api)) = self.units.enter() {
+        if let Some((_on, api)) = self.units.enter_to_release() {
             let destroy = match self.extent.levels() {
                 1 => &api.array_destroy,
                 _ => &api.mipmap_destroy,
@@ -327,7 +333,7 @@ impl Drop for Array {
 
 impl Drop for Object {
     fn drop(&mut self) {
-        if let Ok((_on, api)) = self.units.enter() {
+        if let Some((_on, api)) = self.units.enter_to_release() {
             let destroy = match self.is_surface {
                 true => &api.surface_destroy,
                 false => &api.texture_destroy,

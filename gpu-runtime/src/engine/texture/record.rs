@@ -13,16 +13,16 @@ pub(super) fn new(
     sampler: Sampler,
     levels: impl IntoIterator<Item = TextureLevel>,
 ) -> TextureRecord {
+    let is_direct = sampler == Sampler::new() && format.channel != Channel::F16;
     let mut record = TextureRecord {
         geometry,
         format: texel_format(format.channel, sampler.has_normalized_reads),
-        channels: format.channels,
         last_level: 0,
         address: sampler.address.map(Into::into),
         has_normalized_coordinates: sampler.has_normalized_coordinates.into(),
         blends_texels: (sampler.filter == Filter::Linear).into(),
         blends_levels: (sampler.mipmap_filter == Filter::Linear).into(),
-        border: [0; 4],
+        direct_bytes: if is_direct { format.bytes() as u32 } else { 0 },
         levels: [TextureLevel::default(); MAX_TEXTURE_LEVELS],
     };
     for ((place, level), index) in record.levels.iter_mut().zip(levels).zip(0..) {

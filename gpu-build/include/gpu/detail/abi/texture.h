@@ -39,14 +39,13 @@ struct TextureLevel {
 struct TextureRecord {
   Geometry geometry;
   TexelFormat format;
-  u32 channels;
   u32 last_level;
   AddressMode address[3];
   u32 has_normalized_coordinates;
   u32 blends_texels;
   u32 blends_levels;
-  // As a read returns it.
-  u32 border[4];
+  // The size of a texel where a read only clamps its coordinates and loads one. Otherwise 0.
+  u32 direct_bytes;
   TextureLevel levels[max_texture_levels];
 };
 

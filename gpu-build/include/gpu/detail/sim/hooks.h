@@ -160,6 +160,26 @@ SIM_OUTLINED Token release(State* state, Actor actor, u64 address) {
 
 SIM_HOOK(void, free, u64 address) { unless_stopped(release(state, SIM_ACTOR, address)); }
 
+// What `texture/software.h` tells, before the read itself. No barrier brings a texture's cache up
+// to date, so any write of this launch races with it.
+
+SIM_OUTLINED bool sample_races(State* state, Actor actor, u64 address, u64 size) {
+  const Access access = {state, find(state, actor, address), address, size, actor};
+  if (!fits(access.object, address, size)) return false;
+  return any_cell(access, [&](Cell& cell, u64 at) {
+    const auto races = [&](Stamp write) {
+      return write >= state->floor[u32(Space::device)] &&
+             state->runtime.conflict(state, access.object, actor, at, write, false, true);
+    };
+    return races(cell.write) || (cell.first & atomic_flag && races(cell.first)) ||
+           (cell.last & atomic_flag && races(cell.last));
+  });
+}
+
+SIM_HOOK(void, sample, u64 address, u64 size) {
+  if (sample_races(state, SIM_ACTOR, address, size)) __gpu_cpu_exit();
+}
+
 SIM_HOOK(void, place, u32 variable, u64 address) {
   if (!state->objects[variable].start) state->runtime.place(state, variable, address);
 }

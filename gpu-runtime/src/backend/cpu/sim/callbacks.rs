@@ -52,7 +52,8 @@ callbacks! {
     fn conflict(
         checker, &object; actor: Actor, address: u64, earlier: Stamp, writes: bool, earlier_writes: bool
     ) -> bool {
-        let races = !checker.order.follows(actor.thread(), earlier.actor().thread(), earlier.epoch());
+        let races = checker.is_sampling(actor)
+            || !checker.order.follows(actor.thread(), earlier.actor().thread(), earlier.epoch());
         if races {
             let access = Access { actor, object, address, writes };
             checker.report(Finding::Race { access, earlier, earlier_writes });

@@ -335,6 +335,10 @@ impl<'a> Checker<'a> {
         self.table.text(self.table.site(actor.site()).text)
     }
 
+    pub fn is_sampling(&self, actor: Actor) -> bool {
+        self.table.site(actor.site()).kind == SiteKind::Sample
+    }
+
     /// Lets kernel code find an object again without asking.
     pub fn keep_recent(&mut self, object: *mut Object) {
         self.state.recent[self.next_recent] = object;

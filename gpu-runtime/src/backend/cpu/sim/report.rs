@@ -232,6 +232,9 @@ impl Reporter<'_> {
         };
         let is_atomic = |actor: Actor| self.table.site(actor.site()).kind == SiteKind::Atomic;
         let missing = match self.states_orders {
+            _ if self.table.site(access.actor.site()).kind == SiteKind::Sample => {
+                "a texture does not see what its own launch writes, even after a barrier"
+            }
             true if is_atomic(earlier.actor()) && is_atomic(access.actor) => {
                 "an atomic with the scope of a block is not atomic for other blocks"
             }
@@ -332,6 +335,7 @@ impl Reporter<'_> {
     fn access(&self, writes: bool, actor: Actor, epoch: Epoch) -> String {
         let verb = match (self.table.site(actor.site()).kind.get(), writes) {
             (Ok(SiteKind::Atomic), _) => "accessed atomically",
+            (Ok(SiteKind::Sample), _) => "sampled",
             (_, true) => "written",
             (_, false) => "read",
         };
