@@ -1,5 +1,6 @@
 // The model under both vendors' names, and the functions through which a test controls it.
 #include "model.h"
+#include "textures.h"
 
 using std::to_string;
 
@@ -14,12 +15,13 @@ using std::to_string;
   EXPORT(cuda, parameters, __VA_ARGS__) EXPORT(hip, parameters, __VA_ARGS__)
 
 // A caller can do nothing about a failed release, so these take effect even then.
-#define RELEASE(name, kind)                        \
+#define RELEASE_BY(name, ...)                      \
   extern "C" int name(char* handle) {              \
     std::lock_guard<std::mutex> lock(model.mutex); \
-    destroy(kind, handle);                         \
+    __VA_ARGS__;                                   \
     return enter(#name);                           \
   }
+#define RELEASE(name, kind) RELEASE_BY(name, destroy(kind, handle))
 
 static int cuda_attribute(int attribute, int device) {
   int sm = architecture(device);
@@ -141,6 +143,21 @@ BOTH(cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags, (char** out, cha
      find(Kind::graph, *out = create(Kind::graph)).work = find(Kind::graph, graph).work)
 BOTH(cuGraphLaunch, hipGraphLaunch, (char* graph, char* stream),
      for (auto& work : find_here(Kind::graph, graph).work) run(stream, work))
+
+EXPORT(cuArray3DCreate_v2, (char** out, ArrayDescription* it), return create_array(out, *it))
+EXPORT(cuMipmappedArrayCreate, (char** out, ArrayDescription* it, unsigned levels),
+       create_mipmap(out, *it, levels))
+EXPORT(cuMipmappedArrayGetLevel, (char** out, char* mipmap, unsigned index),
+       *out = mipmap_level(mipmap, index))
+EXPORT(cuMemcpy3DAsync_v2, (BoxCopy* box, char* stream), copy_box(*box, stream))
+EXPORT(cuSurfObjectCreate, (char** out, Resource* resource), create_image_object(out, *resource))
+EXPORT(cuTexObjectCreate, (char** out, Resource* resource, Sampling* it, void*),
+       note("mode " + to_string(it->address[0]) + " filter " + to_string(it->filter)),
+       note("flags " + to_string(it->flags)), create_image_object(out, *resource))
+RELEASE_BY(cuArrayDestroy, destroy_array(handle))
+RELEASE_BY(cuMipmappedArrayDestroy, destroy_array(handle))
+RELEASE_BY(cuTexObjectDestroy, destroy_image_object(handle))
+RELEASE_BY(cuSurfObjectDestroy, destroy_image_object(handle))
 
 RELEASE(cuStreamDestroy_v2, Kind::stream) RELEASE(hipStreamDestroy, Kind::stream)
 RELEASE(cuEventDestroy_v2, Kind::event) RELEASE(hipEventDestroy, Kind::event)

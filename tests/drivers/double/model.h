@@ -24,7 +24,7 @@ enum Status {
   unknown = 999,
 };
 
-enum class Kind { memory, stream, event, module, graph };
+enum class Kind { memory, stream, event, module, graph, image_object };
 
 struct Object {
   Kind kind;

@@ -196,6 +196,11 @@ impl Double {
         control!(self, "double_current_device"() -> c_int)
     }
 
+    /// How many texture objects and surface objects are alive.
+    pub fn live_image_objects(&self) -> c_long {
+        control!(self, "double_count"(5 => c_int) -> c_long)
+    }
+
     /// How many allocations, streams, events, modules and graphs are alive.
     pub fn live_objects(&self) -> [c_long; 5] {
         [0, 1, 2, 3, 4].map(|kind| control!(self, "double_count"(kind => c_int) -> c_long))

@@ -9,6 +9,7 @@ mod launch_modes;
 mod lifetimes;
 mod reports;
 mod sharing;
+mod textures;
 
 use driver_tests::kernels::{self, probe};
 use driver_tests::{Child, Double, Vendor};

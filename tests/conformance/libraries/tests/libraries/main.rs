@@ -19,6 +19,8 @@ mod heap;
 mod hopper;
 #[cfg(feature = "libcu")]
 mod libcu;
+#[cfg(feature = "textures")]
+mod textures;
 #[cfg(any(feature = "heap", feature = "libcu"))]
 mod twin;
 #[cfg(feature = "wmma")]
@@ -36,6 +38,18 @@ fn main() -> std::process::ExitCode {
         heap::CASES,
         #[cfg(feature = "hopper")]
         hopper::CASES,
+        #[cfg(feature = "textures")]
+        textures::formula::CASES,
+        #[cfg(feature = "textures")]
+        textures::mistakes::CASES,
+        #[cfg(feature = "textures")]
+        textures::ordering::CASES,
+        #[cfg(feature = "textures")]
+        textures::recording::CASES,
+        #[cfg(feature = "textures")]
+        textures::surfaces::CASES,
+        #[cfg(feature = "textures")]
+        textures::texels::CASES,
         #[cfg(feature = "wmma")]
         wmma::CASES,
         #[cfg(feature = "libcu")]
