@@ -22,6 +22,7 @@ pub(crate) enum Effect {
     Sharpen,
     Edges,
     Ink,
+    Rotate,
 }
 
 #[derive(Debug)]
@@ -33,7 +34,7 @@ struct Definition {
     range: RangeInclusive<f32>,
 }
 
-static DEFINITIONS: [Definition; 5] = [
+static DEFINITIONS: [Definition; 6] = [
     Definition {
         effect: Effect::Equalize,
         name: "equalize",
@@ -69,6 +70,13 @@ static DEFINITIONS: [Definition; 5] = [
         summary: "Draws the edges over the picture, at strength N",
         default: 1.0,
         range: 0.0..=50.0,
+    },
+    Definition {
+        effect: Effect::Rotate,
+        name: "rotate",
+        summary: "Turns the picture N degrees clockwise, and mirrors it into the corners",
+        default: 5.0,
+        range: -180.0..=180.0,
     },
 ];
 

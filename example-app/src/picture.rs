@@ -3,9 +3,10 @@
 use crate::filter::{Effect, Filter};
 use crate::kernels::blur::{self, Size};
 use crate::kernels::edges::{self, Style};
-use crate::kernels::{LEVELS, TILE, equalize};
+use crate::kernels::{LEVELS, TILE, equalize, rotate};
 use anyhow::{Context, Result, ensure};
-use gpu_runtime::{Buffer, Device, Float4, Launch, UChar4};
+use gpu_runtime::texture::{self, AddressMode, Extent, Sampler, Surface};
+use gpu_runtime::{Buffer, Device, Float4, Launch, UChar4, UShort4};
 use image::RgbaImage;
 
 /// The kernels index with `int`, and reach a little past the border.
@@ -62,6 +63,7 @@ impl Picture {
             Effect::Sharpen => self.sharpen(setting)?,
             Effect::Edges => self.pixels = self.edges(setting, Style::Sketch)?,
             Effect::Ink => self.pixels = self.edges(setting, Style::Ink)?,
+            Effect::Rotate => self.rotate(setting)?,
         }
         Ok(())
     }
@@ -114,6 +116,25 @@ impl Picture {
         // SAFETY: both pictures have `size`, and the launch is tiled.
         unsafe { edges::draw(dev, launch, &mut out, &self.pixels, size, strength, style)? };
         Ok(out)
+    }
+
+    fn rotate(&mut self, degrees: f32) -> Result<()> {
+        let (dev, launch, size) = (&self.device, self.tiles(), self.size);
+        let extent = Extent::plane(size.width as usize, size.height as usize);
+        let mut surface = Surface::<UShort4>::zeros(dev, extent)?;
+        let sampler = Sampler::new()
+            .filter(texture::Filter::Linear)
+            .address_mode(AddressMode::Mirror)
+            .normalized_coordinates()
+            .normalized_reads();
+        let texture = surface.texture(sampler)?;
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        // SAFETY: the picture and the surface have `size`, and the launch is tiled.
+        unsafe {
+            rotate::premultiply(dev, launch, &mut surface, &self.pixels, size)?;
+            rotate::turn(dev, launch, &mut self.pixels, &texture, size, sine, cosine)?;
+        }
+        Ok(())
     }
 
     /// A thread for each pixel, in square blocks.

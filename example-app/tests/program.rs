@@ -157,7 +157,10 @@ fn a_header_that_claims_gigabytes_is_refused() {
 #[test]
 fn a_bad_option_says_what_would_do() {
     let folder = Folder::new();
-    folder.fails(&["-f", "blurr"], "equalize, blur, sharpen, edges, ink");
+    folder.fails(
+        &["-f", "blurr"],
+        "equalize, blur, sharpen, edges, ink, rotate",
+    );
     for filter in ["blur=0", "blur=26", "blur=NaN", "blur=", "blur=wide"] {
         folder.fails(&["-f", filter], "blur takes a number from 0.1 to 25");
     }

@@ -98,6 +98,27 @@ pub fn edges(dev: &Device) -> Result<()> {
     check(dev, "ink=1.5", |image| reference::edges(image, image, 1.5))
 }
 
+/// A texture blends in steps of 1/256, which can move a channel by one more level. Where alpha is
+/// small that moves the colour far, so colours are compared as they would show on black.
+pub fn rotate(dev: &Device) -> Result<()> {
+    let shown = |pixel: &Rgba<u8>| {
+        let [r, g, b, alpha] = pixel.0.map(f64::from);
+        [r, g, b, 255.0].map(|value| value * alpha / 255.0)
+    };
+    for (image, degrees) in pictures().zip([45.0, 90.0, -7.5, 180.0, 0.0, -130.0, 5.0]) {
+        let found = filtered(dev, &image, &format!("rotate={degrees}"))?;
+        let expected = reference::rotate(&image, degrees);
+        for ((x, y, found), expected) in found.enumerate_pixels().zip(expected.pixels()) {
+            let mut pairs = shown(found).into_iter().zip(shown(expected));
+            assert!(
+                pairs.all(|(a, b)| (a - b).abs() <= f64::from(TOLERANCE + 1)),
+                "rotate={degrees} at ({x}, {y}): {found:?}, expected {expected:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
 /// A lost count would hide within the tolerance of `equalize`.
 pub fn histogram(dev: &Device) -> Result<()> {
     let flat = RgbaImage::from_pixel(211, 97, Rgba([9, 200, 30, 255]));

@@ -17,6 +17,7 @@ const ON_EVERY_DEVICE: &[Case] = &[
     ("widest_blur", cases::widest_blur),
     ("sharpen", cases::sharpen),
     ("edges", cases::edges),
+    ("rotate", cases::rotate),
     ("histogram", cases::histogram),
     ("equalize", cases::equalize),
 ];

@@ -61,6 +61,36 @@ pub fn edges(image: &RgbaImage, paper: &RgbaImage, strength: f64) -> RgbaImage {
     })
 }
 
+pub fn rotate(image: &RgbaImage, degrees: f64) -> RgbaImage {
+    let (sine, cosine) = degrees.to_radians().sin_cos();
+    let (width, height) = (i64::from(image.width()), i64::from(image.height()));
+    let mirrored = |index: i64, size: i64| {
+        let index = index.rem_euclid(2 * size);
+        index.min(2 * size - 1 - index)
+    };
+    let centre = [width, height].map(|side| (side - 1) as f64 / 2.0);
+    paint(image, |x, y| {
+        let (x, y) = (x as f64 - centre[0], y as f64 - centre[1]);
+        let u = centre[0] + x * cosine + y * sine;
+        let v = centre[1] + y * cosine - x * sine;
+        let (mut colour, mut cover) = ([0.0; 3], 0.0);
+        for row in [v.floor(), v.floor() + 1.0] {
+            for column in [u.floor(), u.floor() + 1.0] {
+                let pixel = at(
+                    image,
+                    mirrored(column as i64, width),
+                    mirrored(row as i64, height),
+                );
+                let share = (1.0 - (u - column).abs()) * (1.0 - (v - row).abs()) * pixel[3];
+                colour = [0, 1, 2].map(|c| colour[c] + share * pixel[c]);
+                cover += share;
+            }
+        }
+        let [r, g, b] = colour.map(|sum| if cover > 0.0 { sum / cover } else { 0.0 });
+        [r, g, b, cover]
+    })
+}
+
 pub fn histogram(image: &RgbaImage) -> Vec<u32> {
     let mut counts = vec![0; 256];
     for &Rgba([r, g, b, alpha]) in image.pixels() {
