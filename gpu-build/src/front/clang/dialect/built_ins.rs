@@ -39,13 +39,13 @@ pub(super) fn rename_own_types(module: &Module<'_>, rewrite: &mut Rewrite) {
             && matches!(syntax.at(place + 1), ";" | ",");
         let is_alias = syntax.before(place) == "using" && syntax.at(place + 1) == "=";
         let renamed = format!("{name}_");
-        let is_free = || syntax.places().all(|it| syntax.at(it) != renamed);
+        let is_free = || syntax.all().all(|it| syntax.at(it) != renamed);
         if !(is_typedef || is_alias) || syntax.enclosing(place).is_some() || !is_free() {
             continue;
         }
-        let uses = (place..syntax.places().end).filter(|it| {
+        let uses = (place..syntax.all().end).filter(|it| {
             let is_standard = syntax.reads(it.wrapping_sub(2), &["std", "::"]);
-            syntax.at(*it) == name && !syntax.in_system_header(*it) && !is_standard
+            syntax.at(*it) == name && !syntax.is_system(*it) && !is_standard
         });
         (rewrite.edits).extend(uses.map(|it| syntax.replace_token(it, &renamed)));
     }

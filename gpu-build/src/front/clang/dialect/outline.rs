@@ -70,7 +70,7 @@ impl Outline {
     /// `None` for a declaration that the user did not write.
     fn add(&mut self, syntax: &Syntax<'_>, cursor: Cursor<'_>, is_templated: bool) -> Option<()> {
         let name = syntax.token_at(cursor.offset()?);
-        if syntax.in_system_header(name) {
+        if syntax.is_system(name) {
             return None;
         }
         let extent = syntax.tokens_in(&cursor.extent()?);

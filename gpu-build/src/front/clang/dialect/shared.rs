@@ -51,7 +51,7 @@ fn is_asked_for_its_type(module: &Module<'_>, variable: &Variable) -> bool {
     let in_function = module.outline.function_around(variable.name).is_some();
     let end = scope
         .filter(|_| in_function)
-        .map_or(syntax.places().end, |open| syntax.after(open));
+        .map_or(syntax.all().end, |open| syntax.after(open));
     let question = ["decltype", "(", syntax.at(variable.name), ")"];
     (variable.name..end).any(|place| syntax.reads(place, &question))
 }

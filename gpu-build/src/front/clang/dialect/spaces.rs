@@ -106,7 +106,7 @@ fn match_template(module: &Module<'_>, error: &Error<'_>, rewrite: &mut Rewrite)
     let in_libraries = error
         .notes
         .iter()
-        .filter(|it| syntax.in_system_header(**it) && syntax.at(**it) == syntax.at(head.name));
+        .filter(|it| syntax.is_system(**it) && syntax.at(**it) == syntax.at(head.name));
     let in_libraries = Vec::from_iter(in_libraries.filter_map(|it| Head::around(syntax, *it)));
     if !in_libraries.is_empty() {
         unite(module, &Vec::from_iter(&in_libraries), &[&head], rewrite);

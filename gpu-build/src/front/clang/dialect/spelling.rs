@@ -80,7 +80,7 @@ pub(super) fn add_typename_keywords(module: &Module<'_>, rewrite: &mut Rewrite) 
 /// Editors that do not know CUDA turn `<<<` into `<< <`, and `>>>` into `>> >`.
 pub(super) fn join_launch_brackets(module: &Module<'_>, rewrite: &mut Rewrite) {
     let syntax = &module.syntax;
-    for open in syntax.places() {
+    for open in syntax.all() {
         let arguments = match syntax.at(open) {
             "<<<" => open + 1,
             "<" if syntax.reads(open, &["<", "<", "<"]) => open + 3,

@@ -1,62 +1,23 @@
-//! The text's tokens, with its brackets paired, for the shapes that a refused declaration or
-//! expression no longer has in clang's tree.
+//! The shapes that a refused declaration or expression no longer has in clang's tree.
 
-use crate::front::clang::repair::source::{Edit, Marker};
-use crate::front::clang::repair::tokens;
-use std::ops::Range;
+use crate::front::clang::repair::source::Edit;
+use crate::front::clang::repair::token_list::{Pragmas, TokenList};
+use std::ops::{Deref, Range};
 
-struct Token {
-    bytes: Range<usize>,
-    in_system_header: bool,
-    /// The opening bracket around it. A closing bracket lies inside its own.
-    enclosing: Option<usize>,
-    /// For an opening bracket the closing one, and otherwise the token itself.
-    last: usize,
-}
+/// A place is the index of a token, which may be a pragma.
+pub(super) struct Syntax<'a>(TokenList<'a>);
 
-/// Pragmas are tokens, and other directives are left out. A place past either end has empty text.
-pub(super) struct Syntax<'a> {
-    text: &'a str,
-    tokens: Vec<Token>,
+impl<'a> Deref for Syntax<'a> {
+    type Target = TokenList<'a>;
+
+    fn deref(&self) -> &TokenList<'a> {
+        &self.0
+    }
 }
 
 impl<'a> Syntax<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut list: Vec<Token> = Vec::new();
-        let (mut open, mut in_system_header) = (Vec::new(), false);
-        for bytes in tokens::split(text) {
-            let (token, place) = (&text[bytes.clone()], list.len());
-            if token.starts_with('#') && !token.starts_with("#pragma") {
-                let marker = Marker::parse(token);
-                in_system_header = marker.map_or(in_system_header, |it| it.is_system_header());
-                continue;
-            }
-            list.push(Token {
-                bytes,
-                in_system_header,
-                enclosing: open.last().copied(),
-                last: place,
-            });
-            match token {
-                "(" | "[" | "{" => open.push(place),
-                ")" | "]" | "}" => open.pop().into_iter().for_each(|it| list[it].last = place),
-                _ => {}
-            }
-        }
-        Self { text, tokens: list }
-    }
-
-    pub fn places(&self) -> Range<usize> {
-        0..self.tokens.len()
-    }
-
-    pub fn at(&self, place: usize) -> &'a str {
-        let token = self.tokens.get(place);
-        token.map_or("", |token| &self.text[token.bytes.clone()])
-    }
-
-    pub fn before(&self, place: usize) -> &'a str {
-        self.at(place.wrapping_sub(1))
+        Self(TokenList::new(text, Pragmas::AreTokens))
     }
 
     /// Whether these tokens start at `place`.
@@ -65,58 +26,14 @@ impl<'a> Syntax<'a> {
         expected.all(|(step, it)| self.at(place.saturating_add(step)) == *it)
     }
 
-    /// The tokens on one line.
-    pub fn spell(&self, places: impl IntoIterator<Item = usize>) -> String {
-        let mut text = String::new();
-        for place in places {
-            if !self.at(place).starts_with('#') {
-                text += if self.touches_next(place.wrapping_sub(1)) {
-                    ""
-                } else {
-                    " "
-                };
-                text += self.at(place);
-            }
-        }
-        text
-    }
-
-    pub fn touches_next(&self, place: usize) -> bool {
-        place < self.tokens.len() && self.end(place) == self.start(place + 1)
-    }
-
-    pub fn in_system_header(&self, place: usize) -> bool {
-        let token = self.tokens.get(place);
-        token.is_some_and(|token| token.in_system_header)
-    }
-
-    /// The byte at which a token starts.
-    pub fn start(&self, place: usize) -> usize {
-        let token = self.tokens.get(place);
-        token.map_or(self.text.len(), |token| token.bytes.start)
-    }
-
-    fn end(&self, place: usize) -> usize {
-        self.start(place) + self.at(place).len()
-    }
-
     /// The token that holds a byte, or else the next one.
     pub fn token_at(&self, byte: usize) -> usize {
-        self.tokens.partition_point(|token| token.bytes.end <= byte)
+        let next = self.count_before(byte);
+        next - usize::from(next > 0 && self.end(next - 1) > byte)
     }
 
     pub fn tokens_in(&self, bytes: &Range<usize>) -> Range<usize> {
-        let end = self.tokens.partition_point(|it| it.bytes.start < bytes.end);
-        self.token_at(bytes.start)..end
-    }
-
-    pub fn enclosing(&self, place: usize) -> Option<usize> {
-        self.tokens.get(place)?.enclosing
-    }
-
-    /// The place after a token, or after the brackets that it opens.
-    pub fn after(&self, place: usize) -> usize {
-        self.tokens.get(place).map_or(place, |token| token.last) + 1
+        self.token_at(bytes.start)..self.count_before(bytes.end)
     }
 
     /// The places from `start` to the end of the brackets around it, without what deeper ones hold.

@@ -5,7 +5,7 @@ use super::{Module, Rewrite};
 pub(super) fn drop_stray_pragmas(module: &Module<'_>, rewrite: &mut Rewrite) {
     let syntax = &module.syntax;
     let is_unroll = |place: usize| syntax.at(place).starts_with("#pragma unroll");
-    for pragma in syntax.places().filter(|place| is_unroll(*place)) {
+    for pragma in syntax.all().filter(|place| is_unroll(*place)) {
         let mut following = (pragma + 1..).map(|place| syntax.at(place));
         let statement = following.find(|token| !token.starts_with('#'));
         let reason = if !matches!(statement, Some("for" | "while" | "do" | "[")) {

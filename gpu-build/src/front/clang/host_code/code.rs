@@ -1,9 +1,10 @@
-//! The tokens of a preprocessed module, with their brackets matched.
+//! The tokens of a preprocessed module, with the uses of each name.
 
-use crate::front::clang::repair::source::{Edit, Marker};
+use crate::front::clang::repair::source::Edit;
+use crate::front::clang::repair::token_list::{Pragmas, TokenList};
 use crate::front::clang::repair::tokens;
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 /// Tokens, by their indices.
 pub(super) type Span = Range<usize>;
@@ -21,63 +22,43 @@ const PROBES: [&str; 9] = [
     "sizeof",
 ];
 
-struct Token<'a> {
-    text: &'a str,
-    offset: usize,
-    /// For an opening bracket, the closing one. For any other token, itself.
-    last: usize,
-    is_system: bool,
-    is_probed: bool,
-    is_attribute: bool,
+pub(super) struct Code<'a> {
+    tokens: TokenList<'a>,
+    uses: HashMap<&'a str, Vec<usize>>,
+    /// One flag for each token.
+    probed: Vec<bool>,
+    attributes: Vec<bool>,
 }
 
-pub(super) struct Code<'a> {
-    text: &'a str,
-    tokens: Vec<Token<'a>>,
-    uses: HashMap<&'a str, Vec<usize>>,
+impl<'a> Deref for Code<'a> {
+    type Target = TokenList<'a>;
+
+    fn deref(&self) -> &TokenList<'a> {
+        &self.tokens
+    }
 }
 
 impl<'a> Code<'a> {
     /// `None` if the brackets do not match, so that nobody can tell where a declaration ends.
     pub fn new(text: &'a str) -> Option<Self> {
-        let (mut all, mut open, mut is_system) = (Vec::<Token<'a>>::new(), Vec::new(), false);
+        let tokens = Some(TokenList::new(text, Pragmas::AreLeftOut)).filter(|it| it.is_balanced)?;
         let mut uses = HashMap::<_, Vec<_>>::new();
-        for range in tokens::split(text) {
-            let (offset, word, index) = (range.start, &text[range], all.len());
-            match word.as_bytes()[0] {
-                b'#' => {
-                    is_system = Marker::parse(word).map_or(is_system, |it| it.is_system_header());
-                    continue;
-                }
-                b'(' => open.push((index, ")")),
-                b'[' => open.push((index, "]")),
-                b'{' => open.push((index, "}")),
-                b')' | b']' | b'}' => {
-                    let (first, _) = open.pop().filter(|(_, closing)| *closing == word)?;
-                    all[first].last = index;
-                }
-                b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'$' | 128.. => {
-                    uses.entry(word).or_default().push(index)
-                }
-                _ => {}
+        for index in tokens.all() {
+            let word = tokens.at(index);
+            if let b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'$' | 128.. = word.as_bytes()[0] {
+                uses.entry(word).or_default().push(index);
             }
-            all.push(Token {
-                text: word,
-                offset,
-                last: index,
-                is_system,
-                is_probed: false,
-                is_attribute: false,
-            });
         }
+        let flags = vec![false; tokens.all().end];
         let mut code = Self {
-            text,
-            tokens: all,
+            tokens,
             uses,
+            probed: flags.clone(),
+            attributes: flags,
         };
         code.mark_probes();
         code.mark_attributes();
-        open.is_empty().then_some(code)
+        Some(code)
     }
 
     fn mark_probes(&mut self) {
@@ -88,8 +69,8 @@ impl<'a> Code<'a> {
                 ("noexcept", _) if self.at(keyword + 1) != "(" => continue,
                 _ => {}
             }
-            let operand = self.tokens.iter_mut().take(end).skip(keyword + 1);
-            operand.for_each(|token| token.is_probed = true);
+            let operand = self.probed.iter_mut().take(end).skip(keyword + 1);
+            operand.for_each(|flag| *flag = true);
         }
     }
 
@@ -97,21 +78,8 @@ impl<'a> Code<'a> {
         let lists = self.uses("__attribute__").iter();
         let words = lists.flat_map(|&keyword| self.outermost(self.inside(keyword + 2)));
         for word in Vec::from_iter(words) {
-            self.tokens[word].is_attribute = true;
+            self.attributes[word] = true;
         }
-    }
-
-    pub fn all(&self) -> Span {
-        0..self.tokens.len()
-    }
-
-    /// Empty beyond either end.
-    pub fn at(&self, index: usize) -> &'a str {
-        self.tokens.get(index).map_or("", |token| token.text)
-    }
-
-    pub fn before(&self, index: usize) -> &'a str {
-        self.at(index.wrapping_sub(1))
     }
 
     pub fn is_identifier(&self, index: usize) -> bool {
@@ -119,22 +87,18 @@ impl<'a> Code<'a> {
     }
 
     pub fn starts_line(&self, index: usize) -> bool {
-        (1..self.tokens.len()).contains(&index)
-            && self.text[self.end(index - 1)..self.offset(index)].contains('\n')
-    }
-
-    pub fn is_system(&self, index: usize) -> bool {
-        self.tokens[index].is_system
+        (1..self.all().end).contains(&index)
+            && self.tokens.text[self.end(index - 1)..self.start(index)].contains('\n')
     }
 
     /// Whether it is in the operand of `decltype`, `sizeof`, `requires` or their kin.
     pub fn is_probed(&self, index: usize) -> bool {
-        self.tokens[index].is_probed
+        self.probed[index]
     }
 
     /// Whether it is the name of an attribute, such as the `device` that `__device__` expands to.
     pub fn is_attribute(&self, index: usize) -> bool {
-        self.tokens[index].is_attribute
+        self.attributes[index]
     }
 
     /// Wherever an identifier stands, in order.
@@ -146,11 +110,6 @@ impl<'a> Code<'a> {
         let uses = self.uses(name);
         let [start, end] = [span.start, span.end].map(|at| uses.partition_point(|it| *it < at));
         &uses[start..end.max(start)]
-    }
-
-    /// The next token, or for an opening bracket the one after its partner.
-    pub fn after(&self, index: usize) -> usize {
-        self.tokens.get(index).map_or(index, |token| token.last) + 1
     }
 
     /// What lies between an opening bracket and its partner.
@@ -167,7 +126,7 @@ impl<'a> Code<'a> {
     /// The token after a name and its template arguments, if it has any.
     pub fn after_name(&self, name: usize) -> usize {
         let mut depth = 0;
-        for index in self.outermost(name + 1..self.tokens.len()) {
+        for index in self.outermost(name + 1..self.all().end) {
             match self.at(index) {
                 "<" if self.is_identifier(index - 1) => depth += 1,
                 ">" if depth == 1 => return index + 1,
@@ -213,28 +172,12 @@ impl<'a> Code<'a> {
         Vec::from_iter(span.map(|index| self.at(index))).join(" ")
     }
 
-    /// The same with a space only where the text has one, so that `>>` stays a shift.
-    pub fn written(&self, span: Span) -> String {
-        let is_apart =
-            |index: usize| index > span.start && self.end(index - 1) < self.offset(index);
-        let space = |index| if is_apart(index) { " " } else { "" };
-        String::from_iter(span.clone().flat_map(|it| [space(it), self.at(it)]))
-    }
-
-    pub fn offset(&self, index: usize) -> usize {
-        self.tokens[index].offset
-    }
-
-    fn end(&self, index: usize) -> usize {
-        self.tokens[index].offset + self.tokens[index].text.len()
-    }
-
     /// The token that a diagnostic is about. A pragma is about what follows it.
     pub fn token_at(&self, offset: usize) -> Option<usize> {
-        let next = self.tokens.partition_point(|token| token.offset <= offset);
-        let line = self.text.get(..offset)?.rsplit('\n').next()?;
+        let next = self.count_before(offset + 1);
+        let line = self.tokens.text.get(..offset)?.rsplit('\n').next()?;
         match line.starts_with('#') {
-            true => (next < self.tokens.len()).then_some(next),
+            true => (next < self.all().end).then_some(next),
             false => next.checked_sub(1),
         }
     }
@@ -242,8 +185,8 @@ impl<'a> Code<'a> {
     /// Replaces the tokens, and the pragmas that lead them. An empty span inserts.
     pub fn edit(&self, span: Span, replacement: &str) -> Edit {
         let gap = span.start.checked_sub(1).map(|before| self.end(before));
-        let gap = gap.unwrap_or(0)..self.offset(span.start);
-        let is_led = gap.start > 0 && self.text[gap.clone()].contains("#pragma");
+        let gap = gap.unwrap_or(0)..self.start(span.start);
+        let is_led = gap.start > 0 && self.tokens.text[gap.clone()].contains("#pragma");
         let range = match span.is_empty() {
             true => gap.start..gap.start,
             false if is_led => gap.start..self.end(span.end - 1),

@@ -7,7 +7,9 @@
 use super::code::{Code, Span};
 use super::launchers::Launchers;
 use super::outline::Outline;
+use super::plan::Plan;
 use super::statements::Replacement;
+use std::collections::BTreeSet;
 
 /// The guard, in `gpu/detail/host/declare.h`.
 pub(super) const GUARD: &str = "__gpu_whole";
@@ -33,8 +35,39 @@ const TRAITS: [&str; 15] = [
     "is_trivial",
 ];
 
+#[derive(Default)]
+pub(super) struct LayoutGuards {
+    are_in_place: bool,
+}
+
+impl LayoutGuards {
+    /// The edits for a round's damaged classes, apart from those in code that is `replaced`.
+    pub fn add(
+        &mut self,
+        outline: &Outline<'_>,
+        launchers: &Launchers<'_>,
+        plan: &Plan,
+        replaced: &[Replacement],
+    ) -> Vec<Replacement> {
+        let classes = BTreeSet::from_iter(plan.damaged.iter().map(|(entry, _)| *entry));
+        let mut edits = Vec::from_iter(classes.into_iter().filter_map(|it| mark(outline, it)));
+        let (code, all) = (outline.code, outline.code.all());
+        let mut uses = launchers.uses_in(&all);
+        if edits.is_empty() || uses.all(|(token, _)| code.is_system(token)) {
+            return Vec::new();
+        }
+        if !std::mem::replace(&mut self.are_in_place, true) {
+            edits.extend(guard(outline, launchers));
+        }
+        edits.retain(|(span, _)| {
+            (replaced.iter()).all(|(other, _)| other.end <= span.start || span.end <= other.start)
+        });
+        edits
+    }
+}
+
 /// Gives a damaged class its alignment, unless it has it.
-pub(super) fn mark(outline: &Outline<'_>, class: usize) -> Option<Replacement> {
+fn mark(outline: &Outline<'_>, class: usize) -> Option<Replacement> {
     let (code, entry) = (outline.code, &outline.entries[class]);
     let end = code.after(entry.members?);
     let text = format!("}} __attribute__((aligned({ALIGNMENT})))");
@@ -42,7 +75,7 @@ pub(super) fn mark(outline: &Outline<'_>, class: usize) -> Option<Replacement> {
 }
 
 /// Guards the questions in the user's code that could lead to a launch's template arguments.
-pub(super) fn guard(outline: &Outline<'_>, launchers: &Launchers<'_>) -> Vec<Replacement> {
+fn guard(outline: &Outline<'_>, launchers: &Launchers<'_>) -> Vec<Replacement> {
     let code = outline.code;
     let operators = OPERATORS.iter().flat_map(|word| code.uses(word)).copied();
     let guarded = |token: usize| {
@@ -71,7 +104,7 @@ pub(super) fn guard(outline: &Outline<'_>, launchers: &Launchers<'_>) -> Vec<Rep
 fn around_operator(code: &Code<'_>, keyword: usize, number: usize) -> Option<Replacement> {
     let operand = operand(code, keyword + 1)?;
     let span = keyword..operand.end;
-    let (whole, operand) = (code.written(span.clone()), code.written(operand));
+    let (whole, operand) = (code.spell(span.clone()), code.spell(operand));
     let text = format!("({whole} + {GUARD}<__alignof__ {operand}, {number}>::zero)");
     Some((span, text))
 }
@@ -102,7 +135,7 @@ fn around_trait(code: &Code<'_>, name: usize, number: usize) -> Option<Replaceme
     }
     let mut arguments = code.items(name + 2..code.after_name(name) - 1).into_iter();
     let subject = arguments.nth(usize::from(word.starts_with("is_base_of")))?;
-    let written = code.written(subject.clone());
+    let written = code.spell(subject.clone());
     let text = format!("typename {GUARD}_type<{written}, {number}>::type");
     (!code.has(&subject, "...")).then_some((subject, text))
 }

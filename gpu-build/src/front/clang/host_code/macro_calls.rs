@@ -5,6 +5,7 @@
 //! says what was left out.
 
 use super::code::{Code, Span};
+use super::headers::{LISTED_HEADER_HELP, MissingHeaders};
 use super::launchers::Launchers;
 use super::losses::{self, Harm};
 use super::outline::{Outline, Role};
@@ -14,7 +15,7 @@ use crate::front::clang::repair::tokens;
 use std::collections::BTreeSet;
 
 /// Parts of the names of the macros that change the layout of the classes after them.
-const LAYOUT_WORDS: [&str; 3] = ["ALIGN", "PACK", "PRAGMA"];
+const LAYOUT_WORDS: [&str; 6] = ["ALIGN", "ALIGNED", "ALIGNMENT", "PACK", "PACKED", "PACKING"];
 const DEVICE_WORDS: [&str; 4] = ["__constant__", "__device__", "__global__", "__managed__"];
 /// How the names of the built-in types start.
 const TYPES: [&str; 15] = [
@@ -57,26 +58,34 @@ impl MacroCall {
         calls
     }
 
-    pub fn takes(&self, passed: &PassedMacro<'_>) -> bool {
-        self.arguments.contains(&passed.name)
+    /// Says why it cannot be left out, if its name or its arguments show that.
+    pub fn danger(&self, code: &Code<'_>, passed: &[PassedMacro<'_>]) -> Option<String> {
+        let name = code.at(self.name);
+        let mut taken = passed.iter().filter(|it| self.arguments.contains(&it.name));
+        let is_about_layouts = name.split('_').any(|part| LAYOUT_WORDS.contains(&part))
+            || code.at(self.arguments.start) == "pack";
+        let effect = match taken.find(|it| it.makes_device_code()) {
+            Some(it) => format!("make device code with `{}`", code.at(it.name)),
+            None => is_about_layouts.then(|| "change a layout".to_owned())?,
+        };
+        Some(format!("`{name}` looks like a macro that would {effect}"))
     }
 
-    pub fn may_change_layouts(&self, code: &Code<'_>) -> bool {
-        let mut parts = code.at(self.name).split('_');
-        parts.any(|part| {
-            LAYOUT_WORDS
-                .iter()
-                .any(|word| part.starts_with(word) && part != "PACKAGE")
+    /// A warning, unless it is known to be for the host. The toolkit's own macros are.
+    pub fn doubt(&self, code: &Code<'_>, missing: &MissingHeaders) -> Option<String> {
+        let name = code.at(self.name);
+        (missing.listed().next().is_some() && !self.is_for_host(code)).then(|| {
+            format!("the unknown macro `{name}` was taken for host code, and left out\n{LISTED_HEADER_HELP}")
         })
     }
 
     /// A name in quotes is for a registry, which only the host has.
-    pub fn is_for_host(&self, code: &Code<'_>) -> bool {
+    fn is_for_host(&self, code: &Code<'_>) -> bool {
         (self.arguments.clone()).any(|it| code.at(it).ends_with('"'))
     }
 
     /// The uses of each template that it may have specialised.
-    pub fn doubts(&self, outline: &Outline<'_>, launchers: &Launchers<'_>) -> Vec<Fault> {
+    pub fn faults(&self, outline: &Outline<'_>, launchers: &Launchers<'_>) -> Vec<Fault> {
         let code = outline.code;
         let items = code.items(self.arguments.clone());
         let name_of = |index: usize| outline.entries[index].names().next().map(|it| code.at(it));
@@ -181,7 +190,7 @@ impl<'a> PassedMacro<'a> {
     }
 
     /// Whether it defines or specialises something for the device, and does not only instantiate it.
-    pub fn makes_device_code(&self) -> bool {
+    fn makes_device_code(&self) -> bool {
         let is_specialisation = self.words.windows(3).any(|it| it == ["template", "<", ">"]);
         let is_instantiation = self
             .words

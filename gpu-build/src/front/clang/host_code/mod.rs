@@ -30,8 +30,9 @@ use super::repair::as_written::AsWritten;
 use super::repair::{Refusal, Rewrite};
 use crate::model::spec::ModuleSpec;
 use code::Code;
-use headers::{LISTED_HEADER_HELP, MissingHeaders};
+use headers::MissingHeaders;
 use launchers::Launchers;
+use layout_queries::LayoutGuards;
 use macro_calls::{MacroCall, PassedMacro};
 use outline::{Outline, Role};
 use plan::{Fault, Plan, Planner};
@@ -55,7 +56,7 @@ pub(super) struct HostCode<'a> {
     /// The template kernels of which a warning has told.
     unlaunched: BTreeSet<String>,
     variables: KeptVariables,
-    are_layouts_guarded: bool,
+    guards: LayoutGuards,
 }
 
 impl<'a> HostCode<'a> {
@@ -76,7 +77,7 @@ impl<'a> HostCode<'a> {
             device_errors: Vec::new(),
             unlaunched: named.map(str::to_owned).collect(),
             variables: KeptVariables::default(),
-            are_layouts_guarded: false,
+            guards: LayoutGuards::default(),
         }
     }
 
@@ -97,7 +98,7 @@ impl<'a> HostCode<'a> {
             blamed.filter(|&(it, _)| is_delimited(it) && self.may_go(refusal, outline, it));
         let mut faults = Vec::from_iter(faults.map(Fault::of_error));
         let calls = MacroCall::find(outline, &faults);
-        faults.extend(calls.iter().flat_map(|it| it.doubts(outline, launchers)));
+        faults.extend(calls.iter().flat_map(|it| it.faults(outline, launchers)));
         let plan = Planner::plan(outline, launchers, faults);
 
         let as_written = self.as_written;
@@ -109,7 +110,7 @@ impl<'a> HostCode<'a> {
         };
         let mut replacements = rewrite::replacements(outline, launchers, &plan, &marker);
         self.note_losses(outline, &plan, &full);
-        let place = |token| as_written.place(refusal.source, code.offset(token));
+        let place = |token| as_written.place(refusal.source, code.start(token));
         let mut reported = BTreeSet::new();
         for fault in plan.needed.iter().filter(|it| it.source.is_some()) {
             if reported.insert(fault.cause) {
@@ -126,7 +127,14 @@ impl<'a> HostCode<'a> {
         let passed = Vec::from_iter(passed);
         let mut warnings =
             self.warn_of_launches(outline, launchers, &replacements, &passed, &place);
-        warnings.extend(self.judge_macros(code, &calls, &passed, &full, &place));
+        for call in &calls {
+            let place = place(call.name);
+            if let Some(note) = call.danger(code, &passed) {
+                (self.needed_errors).push(format!("{}\n{place}: note: {note}", full(call.cause)));
+            } else if let Some(warning) = call.doubt(code, self.missing) {
+                warnings.push(format!("{place}: warning: {warning}"));
+            }
+        }
         if let Some(cause) = self.note_device_errors(outline, &plan, &full) {
             warnings.push(format!(
                 "{}\nnote: no kernel uses this code, so the build went on without it",
@@ -134,7 +142,7 @@ impl<'a> HostCode<'a> {
             ));
         }
         let variables = self.variables.keep(outline, &replacements);
-        let guards = self.guard_layouts(outline, launchers, &plan, &replacements);
+        let guards = self.guards.add(outline, launchers, &plan, &replacements);
         replacements.extend(variables.into_iter().chain(guards));
         let edits = replacements
             .into_iter()
@@ -164,68 +172,6 @@ impl<'a> HostCode<'a> {
         }
     }
 
-    fn guard_layouts(
-        &mut self,
-        outline: &Outline<'_>,
-        launchers: &Launchers<'_>,
-        plan: &Plan,
-        replaced: &[Replacement],
-    ) -> Vec<Replacement> {
-        let classes = BTreeSet::from_iter(plan.damaged.iter().map(|(entry, _)| *entry));
-        let marks = classes
-            .into_iter()
-            .filter_map(|it| layout_queries::mark(outline, it));
-        let mut edits = Vec::from_iter(marks);
-        let (code, all) = (outline.code, outline.code.all());
-        let mut uses = launchers.uses_in(&all);
-        if edits.is_empty() || uses.all(|(token, _)| code.is_system(token)) {
-            return Vec::new();
-        }
-        if !std::mem::replace(&mut self.are_layouts_guarded, true) {
-            edits.extend(layout_queries::guard(outline, launchers));
-        }
-        edits.retain(|(span, _)| {
-            (replaced.iter()).all(|(other, _)| other.end <= span.start || span.end <= other.start)
-        });
-        edits
-    }
-
-    /// Reports the unknown macros that point to device code, and gives warnings of the doubtful ones.
-    fn judge_macros(
-        &mut self,
-        code: &Code<'_>,
-        calls: &[MacroCall],
-        passed: &[PassedMacro<'_>],
-        full: &dyn Fn(usize) -> String,
-        place: &dyn Fn(usize) -> String,
-    ) -> Vec<String> {
-        let mut warnings = Vec::new();
-        for call in calls {
-            let (place, name) = (place(call.name), code.at(call.name));
-            let argument = passed
-                .iter()
-                .find(|it| call.takes(it) && it.makes_device_code());
-            let danger = match argument {
-                Some(it) => Some(format!("make device code with `{}`", code.at(it.name))),
-                None => call
-                    .may_change_layouts(code)
-                    .then(|| "change a layout".into()),
-            };
-            if let Some(danger) = danger {
-                let note =
-                    format!("{place}: note: `{name}` looks like a macro that would {danger}");
-                self.needed_errors
-                    .push(format!("{}\n{note}", full(call.cause)));
-            } else if self.missing.listed().next().is_some() && !call.is_for_host(code) {
-                warnings.push(format!(
-                    "{place}: warning: the unknown macro `{name}` was taken for host code, and left out\n\
-                     {LISTED_HEADER_HELP}"
-                ));
-            }
-        }
-        warnings
-    }
-
     fn may_go(&self, refusal: &Refusal<'_>, outline: &Outline<'_>, token: usize) -> bool {
         let code = outline.code;
         let Some(index) = outline.entry_at(token) else {
@@ -233,7 +179,7 @@ impl<'a> HostCode<'a> {
         };
         let entry = &outline.entries[index];
         let is_exported = self.exported.is_some_and(|header| {
-            let place = self.as_written.place(refusal.source, code.offset(token));
+            let place = self.as_written.place(refusal.source, code.start(token));
             outline.role(index) == Role::Other
                 && ["const", "constexpr", "enum"]
                     .iter()

@@ -215,14 +215,14 @@ impl<'a> Outline<'a> {
 
     /// The declaration whose name this token is, if clang kept it.
     pub fn declared_at(&self, token: usize) -> Option<Cursor<'a>> {
-        let offset = self.code.offset(token);
+        let offset = self.code.start(token);
         let cursor = self.tree.cursor_at(offset)?;
         (cursor.is_declaration() && cursor.offset() == Some(offset)).then_some(cursor)
     }
 
     /// What clang took a name to mean.
     pub fn meaning(&self, token: usize) -> Option<Cursor<'a>> {
-        let cursor = self.tree.cursor_at(self.code.offset(token))?;
+        let cursor = self.tree.cursor_at(self.code.start(token))?;
         let target = cursor.referenced().filter(|_| !cursor.is_declaration())?;
         (target.is_declaration() && target.name() == self.code.at(token)).then_some(target)
     }

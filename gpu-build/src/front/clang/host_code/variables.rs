@@ -34,7 +34,7 @@ impl KeptVariables {
                     token + 1
                 };
                 let user = &outline.entries[user];
-                let variable = code.written(qualified(code, token).start..end);
+                let variable = code.spell(qualified(code, token).start..end);
                 let scope = Vec::from_iter(user.namespaces.iter().map(|&it| code.at(it)));
                 if self.0.insert(format!("{scope:?} {variable}")) {
                     let (number, start) = (self.0.len(), user.span.start);

@@ -8,6 +8,7 @@ mod open_macros;
 mod preprocess;
 pub(super) mod shared_repairs;
 pub(super) mod source;
+pub(super) mod token_list;
 pub(super) mod tokens;
 mod unknown_macros;
 
@@ -132,7 +133,7 @@ impl Repair<'_> {
         let ours = history.warnings.iter().map(|it| paths.in_message(it));
         let parsed = Parsed {
             ir: outcome.into_text(),
-            warnings: real.chain(ours).collect(),
+            warnings: input.warnings.drain(..).chain(real).chain(ours).collect(),
             depfile: std::mem::take(&mut input.depfile),
             damaged: history.damaged,
         };

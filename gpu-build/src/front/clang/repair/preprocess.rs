@@ -12,6 +12,8 @@ pub(super) struct Preprocessed {
     pub source: Source,
     pub missing: MissingHeaders,
     pub depfile: String,
+    /// The preprocessor's, which the text no longer draws.
+    pub warnings: Vec<String>,
 }
 
 impl Preprocessed {
@@ -56,6 +58,7 @@ impl Preprocessed {
         Ok(Self {
             source: Source::new(&outcome.output),
             missing,
+            warnings: found.warnings,
             depfile: String::from_utf8_lossy(&tools.read(DEPFILE)?).into_owned(),
         })
     }

@@ -198,14 +198,11 @@ int main(int count, char**) {
 #warning told
 }
 ";
-    for (ending, expected) in [
-        ("", &[2, 4, 5, 6, 9][..]),
-        ("void f() { oops; }", &[2, 4, 5, 6]),
-    ] {
+    for ending in ["", "void f() { oops; }"] {
         let project = Project::single("", &format!("{source}{ending}"));
         let warnings = project.build().ok().warnings();
         let lines = (1..=10).filter(|line| warnings.contains(&format!("a.cu:{line}:")));
-        assert_eq!(Vec::from_iter(lines), expected, "{warnings}");
+        assert_eq!(Vec::from_iter(lines), [2, 4, 5, 6, 9], "{warnings}");
     }
 }
 
