@@ -33,9 +33,7 @@ pub struct Expected {
     pub target: String,
     /// By module.
     pub kernels: BTreeMap<String, usize>,
-    /// The modules that do not build yet, each with what it needs.
-    pub waiting: Vec<(String, String)>,
-    /// Those, and the ones that were not chosen.
+    /// The modules that were not chosen.
     pub left_out: Vec<String>,
 }
 
@@ -51,14 +49,9 @@ impl Expected {
                 _ => _ = expected.kernels.insert(word, rest.parse()?),
             }
         }
-        for (file, need) in lines("waiting.txt")? {
-            let module = file.strip_prefix(&format!("{set}/"));
-            expected.waiting.extend(module.map(|it| (it.into(), need)));
-        }
         expected.kernels.retain(|module, _| {
-            let waits = expected.waiting.iter().any(|(other, _)| other == module);
             let stays = match choice {
-                Choice::All => !waits,
+                Choice::All => true,
                 Choice::Quick => QUICK.contains(&(set, module)),
                 Choice::Matching(pattern) => pattern.matches(module),
             };

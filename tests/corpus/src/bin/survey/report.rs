@@ -41,9 +41,6 @@ pub fn print(set: &str, modules: &[Module], expected: &Expected) {
         print_row(&module.name, std::slice::from_ref(module));
     }
     print_row(&format!("all {} files", modules.len()), modules);
-    for (module, need) in &expected.waiting {
-        println!("  {module} waits for {need}");
-    }
 }
 
 pub fn problems(modules: &[Module], expected: &Expected) -> Vec<String> {
