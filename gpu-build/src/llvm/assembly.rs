@@ -1,7 +1,7 @@
 //! Calls to inline assembly.
 
 use super::api::llvm;
-use super::{Builder, Type, Value, borrowed_text};
+use super::{Builder, Place, Type, Value, borrowed_text};
 use llvm_sys::{LLVMInlineAsmDialect, LLVMValueKind};
 
 impl Value {
@@ -38,6 +38,32 @@ impl Builder<'_> {
 
     /// Calls inline assembly that has side effects.
     pub fn assembly(&self, result: Type, text: &str, constraints: &str, inputs: &[Value]) -> Value {
+        self.call_assembly(result, text, constraints, inputs, true)
+    }
+
+    /// Calls inline assembly that only computes its result, so that accesses can be merged across it.
+    pub fn pure_assembly(
+        &self,
+        result: Type,
+        text: &str,
+        constraints: &str,
+        inputs: &[Value],
+    ) -> Value {
+        let call = self.call_assembly(result, text, constraints, inputs, false);
+        for promise in ["memory", "nounwind", "willreturn"] {
+            call.add_attribute(Place::Function, promise, 0);
+        }
+        call
+    }
+
+    fn call_assembly(
+        &self,
+        result: Type,
+        text: &str,
+        constraints: &str,
+        inputs: &[Value],
+        has_effects: bool,
+    ) -> Value {
         let types = Vec::from_iter(inputs.iter().map(|input| input.ty()));
         let (ty, none) = (Type::function(result, &types).0, c"".as_ptr());
         let (start, len) = (constraints.as_ptr().cast(), constraints.len());
@@ -48,7 +74,7 @@ impl Builder<'_> {
             text.len(),
             start,
             len,
-            1,
+            has_effects.into(),
             0,
             dialect,
             0

@@ -3,6 +3,7 @@
 use super::memory::Memory;
 use super::{
     allocas, dependent_launch, lane_masks, limits, matrix_spaces, ordering, pointer_masks,
+    wide_products,
 };
 use crate::model::spec::Language;
 use crate::passes::harness::{Case, Folder, NVPTX};
@@ -29,6 +30,7 @@ const FOLDER: Folder = Folder {
             ordering::spell_out(it.module, it.setting("clang"), it.setting("sm"))
         }),
         ("pointer_masks", |it| pointer_masks::expand(it.module)),
+        ("wide_products", |it| wide_products::narrow(it.module)),
     ],
     // These work on options and on PTX. `narrowing` has its cases in its own file.
     not_passes: &[

@@ -5,9 +5,9 @@ use crate::model::architectures::Architecture;
 use crate::model::spec::{Math, ModuleSpec};
 use crate::toolchain::codegen::{OPTIMISED, words};
 
-/// LLVM's defaults unroll only short loops, by 8, and leave the last trips to run one by one. These
+/// LLVM's defaults unroll only short loops, and leave the last trips to run one by one. These
 /// come closer to nvcc. The budget lets it count the trips of `for (i = t; i < n; i += 256)`.
-const UNROLLING: &str = "-mllvm -unroll-partial-threshold=150 -mllvm -unroll-max-count=4 \
+const UNROLLING: &str = "-mllvm -unroll-partial-threshold=150 -mllvm -unroll-max-count=8 \
                          -mllvm -unroll-remainder -mllvm -scev-cheap-expansion-budget=5";
 
 /// The optimiser has merged the loads, and looking again takes long in a large kernel. Strength
@@ -18,6 +18,10 @@ const SKIPPED_PASSES: &str = "-mllvm -enable-gvn-memdep=false -mllvm -disable-ls
 /// can share the arithmetic.
 const SPECULATION: &str =
     "-mllvm -spec-exec-max-speculation-cost=20 -mllvm -spec-exec-max-not-hoisted=8";
+
+/// A jump through a table waits for a load. nvcc leaves each `switch` as comparisons, of which
+/// ptxas makes a table where that pays.
+const NO_JUMP_TABLES: &str = "-mllvm -min-jump-table-entries=1000000";
 
 pub(super) fn for_parser(arch: &Architecture, module: &ModuleSpec) -> Vec<String> {
     let mut arguments = cuda_mode(arch.name, arch.oldest_ptx);
@@ -52,7 +56,7 @@ pub(super) fn for_optimiser(arch: &Architecture, module: &ModuleSpec) -> Vec<Str
 pub(super) fn for_codegen(arch: &Architecture, module: &ModuleSpec) -> Vec<String> {
     let mut arguments = for_optimiser(arch, module);
     arguments.extend(
-        [OPTIMISED, SKIPPED_PASSES, SPECULATION]
+        [OPTIMISED, SKIPPED_PASSES, SPECULATION, NO_JUMP_TABLES]
             .into_iter()
             .flat_map(words),
     );

@@ -16,6 +16,7 @@ mod ordering;
 mod pointer_masks;
 mod ptxas;
 mod text;
+mod wide_products;
 
 use super::{Backend, Code, Generated, GpuStages, Ir, Job};
 use crate::front::clang::arguments::NEWEST_PTX;
@@ -190,6 +191,7 @@ impl GpuStages for Nvptx {
         wide_copies::widen(module);
         load_batching::loops(module);
         register_pressure::relieve(module, "r");
+        wide_products::narrow(module);
         if job.unit.module.language == Language::Hip {
             lane_masks::follow_control_flow(module).map_err(Failure::internal)?;
         }

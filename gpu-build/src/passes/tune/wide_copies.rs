@@ -1,7 +1,8 @@
 //! Copies and clears structs in pieces as wide as their alignment allows.
 //!
 //! clang uses `memcpy` and `memset`. The NVPTX back end cuts a short one into pieces of at most
-//! 8 bytes, and makes a loop of a long one, a byte at a time.
+//! 8 bytes, and makes a loop of a long one, a byte at a time. It also leaves on the stack the part
+//! of a struct that is only copied in and out, whereas loads and stores let it use registers.
 //!
 //! Each side of a piece keeps the alignment that the call promises, so the back end cuts the piece
 //! again for a side that has less. Volatile copies stay as they are.
@@ -57,7 +58,13 @@ impl Transfer {
             narrow => narrow,
         };
         let width = width.min(1 << size.trailing_zeros().min(WIDEST.ilog2()));
-        let gains = width == WIDEST || (width > 1 && size >= LONG);
+        let is_local = |side| {
+            call.operand(side)
+                .underlying_object()
+                .is(Opcode::LLVMAlloca)
+        };
+        let frees_stack = width >= 4 && fill.is_none() && (is_local(0) || is_local(1));
+        let gains = width == WIDEST || (width > 1 && size >= LONG) || frees_stack;
         (gains && call.operand(3).as_int() == Some(0)).then_some(Self {
             call,
             size,

@@ -29,27 +29,23 @@ __GPU_INLINE uint4 philox(uint4 block, uint2 key) {
   return make_uint4(a, b, c, d);
 }
 
-// The counter's upper half is the subsequence.
+// The counter's upper half is the subsequence. Seen as two numbers, it lets the optimiser prove
+// that a loop never carries into that half, and so multiply it only once.
 __GPU_INLINE void advance(Philox& state, u64 blocks, u64 subsequences) {
-  const uint4 old = state.ctr;
-  const u64 low = (u64(old.y) << 32 | old.x) + blocks;
-  const u64 high = (u64(old.w) << 32 | old.z) + subsequences + (low < blocks);
-  state.ctr = make_uint4(low, low >> 32, high, high >> 32);
-  state.output = random::philox(state.ctr, state.key);
-}
-
-// Carries are so rare that a branch costs less than adding them.
-__GPU_INLINE void next_block(Philox& state) {
-  if (__builtin_expect(++state.ctr.x == 0, false))
-    if (++state.ctr.y == 0 && ++state.ctr.z == 0) ++state.ctr.w;
-  state.output = random::philox(state.ctr, state.key);
+  u64 halves[2];
+  __builtin_memcpy(halves, &state.ctr, sizeof halves);
+  const u64 low = halves[0] + blocks, high = halves[1] + subsequences + (low < blocks);
+  halves[0] = low;
+  halves[1] = high;
+  __builtin_memcpy(&state.ctr, halves, sizeof halves);
+  state.output = random::philox(make_uint4(low, low >> 32, high, high >> 32), state.key);
 }
 
 __GPU_INLINE u32 next(Philox& state) {
   const uint4 words = state.output;
   const u32 drawn = state.STATE++;
   if (drawn == 3) {
-    next_block(state);
+    advance(state, 1, 0);
     state.STATE = 0;
     return words.w;
   }
@@ -58,18 +54,15 @@ __GPU_INLINE u32 next(Philox& state) {
 
 __GPU_INLINE uint4 next_four(Philox& state) {
   const uint4 old = state.output;
-  next_block(state);
+  advance(state, 1, 0);
   const uint4 fresh = state.output;
-  switch (state.STATE) {
-    case 1:
-      return make_uint4(old.y, old.z, old.w, fresh.x);
-    case 2:
-      return make_uint4(old.z, old.w, fresh.x, fresh.y);
-    case 3:
-      return make_uint4(old.w, fresh.x, fresh.y, fresh.z);
-    default:
-      return old;
-  }
+  // Of the seven words that may be next, these pass over two, and then over one.
+  const bool two = state.STATE & 2, one = state.STATE & 1;
+  const auto pick = [](bool later, u32 second, u32 first)
+                        __GPU_LAMBDA { return later ? second : first; };
+  const u32 a = pick(two, old.z, old.x), b = pick(two, old.w, old.y), c = pick(two, fresh.x, old.z);
+  const u32 d = pick(two, fresh.y, old.w), e = pick(two, fresh.z, fresh.x);
+  return make_uint4(pick(one, b, a), pick(one, c, b), pick(one, d, c), pick(one, e, d));
 }
 
 __GPU_INLINE void skip(Philox& state, u64 steps) {
