@@ -42,7 +42,7 @@ struct OnTarget<'a> {
 
 pub fn kernels(descriptor: &Descriptor) -> Result<Vec<Kernel<'_>>> {
     let mut kernels = Vec::new();
-    for module in &descriptor.modules {
+    for module in descriptor.modules.iter().filter(|it| it.has_bindings()) {
         let names = naming::names(module, &descriptor.types).map_err(anyhow::Error::msg)?;
         for (index, (kernel, stub)) in module.kernels.iter().zip(&names.kernels).enumerate() {
             kernels.push(Kernel {

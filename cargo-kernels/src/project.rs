@@ -86,6 +86,10 @@ impl Project {
         let folder = tempfile::tempdir()?;
         let (log, messages) = (folder.path().join("log"), folder.path().join("messages"));
         let mut check = cargo();
+        // gpu.toml may narrow the targets of the `dev` profile, which this build uses.
+        if std::env::var_os("GPU_BUILD_TARGETS").is_none() {
+            check.env("GPU_BUILD_TARGETS", "all");
+        }
         check
             .args([
                 "check",

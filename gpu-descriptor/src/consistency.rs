@@ -31,6 +31,28 @@ fn check_module<'a>(module: &'a Module, types: &mut TypeCheck<'a>) -> Result<(),
             image.target
         ));
     }
+    if let Some(variant) = &module.variant {
+        let first = types
+            .descriptor
+            .modules
+            .iter()
+            .find(|it| it.name == variant.module);
+        let fits = |first: &Module| {
+            let parameters = |it: &Module| {
+                Vec::from_iter(
+                    it.kernels
+                        .iter()
+                        .map(|it| Vec::from_iter(it.params.iter().map(|it| it.ty.clone()))),
+                )
+            };
+            first.variant.as_ref().is_some_and(|it| {
+                it.module == first.name && it.values.len() == variant.values.len()
+            }) && parameters(first) == parameters(module)
+        };
+        if !first.is_some_and(fits) {
+            return Err(format!("`{name}` is not a variant of `{}`", variant.module));
+        }
+    }
     if let Some(family) = module.families.iter().find(|it| it.members.is_empty()) {
         return Err(format!("the family `{}` has no kernels", family.name));
     }

@@ -13,7 +13,7 @@ mod types;
 pub use image::{Blob, Cluster, Code, Entry, Image, Resources};
 pub use module::{
     Elementwise, ElementwiseSignature, Family, FamilyMember, Kernel, Location, Module, Param,
-    Variable,
+    Variable, Variant,
 };
 pub use stored::{Unreadable, read_shipped};
 pub use types::{Enumerator, Field, Scalar, Shape, Type, TypeDef, TypeId};
@@ -27,7 +27,13 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The features that this release knows. A change that an older release would get wrong, if it
 /// skipped what it does not know, gets a name here. Descriptors that depend on it then list that name
 /// in [`Descriptor::requires`]. A name is never removed.
-pub const FEATURES: &[&str] = &["cluster-launch", "cooperative-launch", "heap", "textures"];
+pub const FEATURES: &[&str] = &[
+    "cluster-launch",
+    "cooperative-launch",
+    "heap",
+    "textures",
+    "tuning",
+];
 
 /// The variable through which the build script gives rustc the descriptor's path.
 pub const PATH_VARIABLE: &str = "GPU_KERNELS_DESCRIPTOR";
@@ -54,7 +60,7 @@ pub struct Descriptor {
     /// The [`FEATURES`] that a reader must know.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub requires: BTreeSet<String>,
-    /// The modules, sorted by name.
+    /// The modules, sorted by name. The variants of a tuned module follow its first.
     pub modules: Vec<Module>,
     /// Every struct, union and enum that a module mentions, once per C++ definition.
     pub types: BTreeMap<TypeId, TypeDef>,

@@ -11,6 +11,9 @@ pub struct Module {
     pub name: String,
     /// The source file, relative to gpu.toml, with forward slashes.
     pub source: String,
+    /// Which variant of a tuned module it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<Variant>,
     /// The union of the kernels over gpu.toml's targets.
     pub kernels: Vec<Kernel>,
     /// The `__device__` and `__constant__` variables that the host can reach.
@@ -21,6 +24,43 @@ pub struct Module {
     pub families: Vec<Family>,
     /// The compiled code. A target may have several images, such as a cubin and PTX.
     pub images: Vec<Image>,
+}
+
+impl Module {
+    /// Whether it gets a Rust module. Of a tuned module's variants, only the first does.
+    pub fn has_bindings(&self) -> bool {
+        self.variant
+            .as_ref()
+            .is_none_or(|it| it.module == self.name)
+    }
+}
+
+/// One combination of the values under `tune`. All of a module's variants list the same kernels,
+/// in one order, though an instance's symbol may differ.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Variant {
+    /// The tuned module's name, which its first variant has too.
+    pub module: String,
+    /// Each macro and its value, in gpu.toml's order.
+    pub values: Vec<(String, String)>,
+    /// Changes with the module's sources and options, and so names its stored timings.
+    pub fingerprint: String,
+}
+
+impl Variant {
+    /// Stands between the module's name and the number of each later variant, as in `gemm@2`.
+    pub const SEPARATOR: char = '@';
+}
+
+/// Such as `TILE=64 ROWS=4`. Stored timings spell this, so it must never change.
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let settings = self
+            .values
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"));
+        f.write_str(&Vec::from_iter(settings).join(" "))
+    }
 }
 
 /// A line of a source file.
@@ -89,6 +129,9 @@ pub struct Variable {
     pub location: Location,
     /// The type.
     pub ty: Type,
+    /// Whether it is known to be `__constant__`, which no kernel can write.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_constant: bool,
 }
 
 /// A scalar function that gpu.toml lifts to arrays.

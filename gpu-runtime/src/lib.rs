@@ -49,6 +49,7 @@ pub use api::pointer::{DevicePtr, Null, null};
 pub use api::queue::Queue;
 pub use api::stream::Stream;
 pub use api::texture;
+pub use api::tuning::TunedLaunch;
 pub use api::typed::argument::Argument;
 pub use api::typed::elementwise::operand::{Operand, Scalar};
 pub use api::typed::tensor_map::{TensorMap, TensorMapArgument};

@@ -158,7 +158,7 @@ impl Build {
         let prebuilt = Prebuilt::new(&manifest, &package, &mut cargo)?;
         let targets = match &prebuilt {
             Some(prebuilt) if prebuilt.is_being_written() => Selection::whole(&manifest),
-            _ => Selection::from_environment(&manifest, &mut cargo)?,
+            _ => Selection::from_environment(&manifest, &package, &mut cargo)?,
         };
         let plan = Plan {
             dumps: Dumps::from_environment(&package, &mut cargo)?,
@@ -235,6 +235,10 @@ impl Build {
             module.defines.extend(self.defines.clone());
             module.include.extend_from_slice(&include);
         }
+        let modules = std::mem::take(&mut manifest.modules).into_iter();
+        manifest
+            .modules
+            .extend(modules.flat_map(|it| it.into_variants(&self.defines)));
 
         cargo.watch(&path);
         for folder in &manifest.source_folders {

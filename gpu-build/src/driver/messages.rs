@@ -25,8 +25,12 @@ pub(crate) fn errors<'a>(
         texts.retain(|text| seen.insert(headline(text).to_owned()));
         let texts: Vec<&str> = texts.iter().map(|text| text.trim_end()).collect();
         let source = suggest::list(module.sources().map(|file| file.display()));
+        let variant = module
+            .variant
+            .as_ref()
+            .map_or_else(String::new, |it| format!(" with {it}"));
         let report = format!(
-            "cannot compile {source} for {target}{separator}{}",
+            "cannot compile {source}{variant} for {target}{separator}{}",
             texts.join("\n")
         );
         (!texts.is_empty()).then(|| Error::new(report))

@@ -4,7 +4,7 @@ use super::native_gpus;
 use crate::manifest::Manifest;
 use crate::model::spec::ModuleSpec;
 use crate::model::target::{Target, Vendor};
-use crate::support::cargo::Directives;
+use crate::support::cargo::{Directives, Package};
 use crate::support::error::{Error, Result};
 use crate::support::suggest;
 use std::collections::BTreeSet;
@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 pub(crate) enum Selection {
     /// The crate's, which a module's own replace.
     Configured(Vec<Target>),
-    /// Those of `GPU_BUILD_TARGETS`. A module with its own gets the ones that serve these.
+    /// Those of `GPU_BUILD_TARGETS` or a profile. A module with its own gets the ones that serve these.
     Requested(Vec<Target>),
 }
 
@@ -23,17 +23,31 @@ impl Selection {
         Self::Configured(manifest.targets.clone())
     }
 
-    /// Those of gpu.toml, unless `GPU_BUILD_TARGETS` says otherwise.
-    pub fn from_environment(manifest: &Manifest, cargo: &mut Directives) -> Result<Self> {
+    /// Those of `GPU_BUILD_TARGETS`, or else of the cargo profile's table, or else all.
+    pub fn from_environment(
+        manifest: &Manifest,
+        package: &Package,
+        cargo: &mut Directives,
+    ) -> Result<Self> {
         let request = cargo.variable("GPU_BUILD_TARGETS").unwrap_or_default();
-        let mut targets = BTreeSet::new();
-        for word in request
-            .split([',', ';', ' '])
-            .filter(|word| !word.is_empty())
-        {
-            if word.eq_ignore_ascii_case("native") {
+        let mut words = Vec::from_iter(Target::words(&request));
+        let only_adds_sim = words
+            .iter()
+            .all(|word| Target::parse(word) == Some(Target::Sim));
+        if only_adds_sim {
+            let profile = package
+                .profiles()
+                .into_iter()
+                .find_map(|name| manifest.profiles.get(&name));
+            words.extend(profile.into_iter().flat_map(|list| Target::words(list)));
+        }
+        let (mut targets, mut wants_all) = (BTreeSet::new(), false);
+        for word in words {
+            if word.eq_ignore_ascii_case("all") {
+                wants_all = true;
+            } else if word.eq_ignore_ascii_case("native") {
                 let gpus = native_gpus::gpus(&known_architectures(manifest), cargo);
-                if gpus.is_empty() {
+                if gpus.is_empty() && !only_adds_sim {
                     cargo.warn("GPU_BUILD_TARGETS=native found no GPU, so the kernels are built for the CPU alone");
                 }
                 targets.extend(gpus.into_iter().chain([Target::Cpu]));
@@ -42,7 +56,7 @@ impl Selection {
             }
         }
         // `sim` by itself adds the simulator to the usual targets.
-        if targets.iter().all(|target| *target == Target::Sim) {
+        if wants_all || targets.iter().all(|target| *target == Target::Sim) {
             targets.extend(manifest.targets.iter().cloned());
             return Ok(Self::Configured(Vec::from_iter(targets)));
         }
@@ -77,9 +91,8 @@ fn unknown(word: &str) -> Error {
     ))
     .note(Vendor::Nvidia.valid_architectures())
     .note(Vendor::Amd.valid_architectures())
-    .note("the other targets are cpu, sim and native");
-    let names = Vendor::Nvidia.names().chain(Vendor::Amd.names());
-    match suggest::closest(word, names.chain(["cpu", "sim", "native"])) {
+    .note("the other targets are cpu, sim, native and all");
+    match suggest::closest(word, Target::request_words()) {
         Some(nearest) => error.help(format_args!("did you mean `{nearest}`?")),
         None => error,
     }

@@ -2,6 +2,7 @@
 
 use libloading::Library;
 use llvm_sys::analysis::LLVMVerifierFailureAction;
+use llvm_sys::debuginfo::{LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage};
 use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::prelude::*;
 use llvm_sys::target::LLVMTargetDataRef;
@@ -22,6 +23,8 @@ type B = LLVMBasicBlockRef;
 type M = LLVMModuleRef;
 type C = LLVMContextRef;
 type Ir = LLVMBuilderRef;
+type Di = LLVMDIBuilderRef;
+type Md = LLVMMetadataRef;
 type Text = *const c_char;
 
 /// Declares the function table, and checks each signature against `llvm-sys` without linking it.
@@ -269,6 +272,17 @@ table! {
         LLVMVoidTypeInContext(C) -> T;
     }
     debuginfo {
+        LLVMCreateDIBuilder(M) -> Di;
+        LLVMDIBuilderCreateCompileUnit(Di, LLVMDWARFSourceLanguage, Md, Text, usize, LLVMBool, Text, usize, c_uint, Text, usize,
+            LLVMDWARFEmissionKind, c_uint, LLVMBool, LLVMBool, Text, usize, Text, usize) -> Md;
+        LLVMDIBuilderCreateDebugLocation(C, c_uint, c_uint, Md, Md) -> Md;
+        LLVMDIBuilderCreateFile(Di, Text, usize, Text, usize) -> Md;
+        LLVMDIBuilderCreateFunction(Di, Md, Text, usize, Text, usize, Md, c_uint, Md, LLVMBool, LLVMBool, c_uint, c_int, LLVMBool) -> Md;
+        LLVMDIBuilderCreateLexicalBlockFile(Di, Md, Md, c_uint) -> Md;
+        LLVMDIBuilderCreateSubroutineType(Di, Md, *mut Md, c_uint, c_int) -> Md;
+        LLVMDIBuilderFinalize(Di);
+        LLVMDisposeDIBuilder(Di);
+        LLVMInstructionSetDebugLoc(V, Md);
         LLVMDIFileGetFilename(LLVMMetadataRef, *mut c_uint) -> Text;
         LLVMDILocationGetInlinedAt(LLVMMetadataRef) -> LLVMMetadataRef;
         LLVMDILocationGetLine(LLVMMetadataRef) -> c_uint;

@@ -17,6 +17,7 @@ mod debug;
 mod functions;
 mod hints;
 mod lanes;
+mod lines;
 mod linkage;
 mod module;
 mod speculation;
@@ -29,6 +30,7 @@ pub(crate) use attribute::Place;
 pub(crate) use block::Block;
 pub(crate) use builder::Builder;
 pub(crate) use cfg::Cfg;
+pub(crate) use lines::LineTables;
 pub(crate) use llvm_sys::{
     LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage,
     LLVMOpcode as Opcode,
@@ -44,6 +46,8 @@ use std::ffi::{CStr, CString, c_char};
 pub(crate) const GLOBAL_SPACE: u32 = 1;
 /// The address space of `__shared__` variables, on both GPUs.
 pub(crate) const SHARED_SPACE: u32 = 3;
+/// Where `__constant__` variables are.
+pub(crate) const CONSTANT_SPACE: u32 = 4;
 
 /// The alignment of the place `offset` bytes into an object of this alignment.
 pub(crate) fn alignment_at(alignment: u64, offset: u64) -> u64 {

@@ -258,6 +258,7 @@ impl<'c> Module<'c> {
     }
 
     pub fn verify(&self) -> Result<(), String> {
+        self.renew_lines();
         let (action, mut message) = (
             LLVMVerifierFailureAction::LLVMReturnStatusAction,
             null_mut(),
@@ -268,6 +269,7 @@ impl<'c> Module<'c> {
     }
 
     pub fn to_bitcode(&self) -> Vec<u8> {
+        self.renew_lines();
         let buffer = llvm!(LLVMWriteBitcodeToMemoryBuffer(self.raw));
         let (start, len) = (
             llvm!(LLVMGetBufferStart(buffer)),

@@ -266,6 +266,9 @@ impl<'a> Reader<'a> {
         if let Some(keys) = listed.keys {
             self.options(&keys, shared.root, &mut spec);
             self.bindings(&keys, &mut spec);
+            if let Some(value) = keys.get("tune") {
+                spec.tune = self.choices(value);
+            }
             if let Some(value) = keys.get("targets") {
                 spec.targets = self.own_targets(value, shared.targets);
             }

@@ -5,12 +5,14 @@ mod edits;
 mod exclusions;
 mod listing;
 mod module;
+mod profiles;
 mod reader;
 mod signature;
 mod sources;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod tuning;
 
 pub(crate) use document::{Document, Problem};
 pub(crate) use edits::Edits;
@@ -43,10 +45,12 @@ const TOP_KEYS: &[&str] = &[
     "max-registers",
     "math",
     "embed-assembly",
+    "line-info",
     "cuda-arch",
     "export",
     "prebuilt",
     "targets",
+    "profile",
     "modules",
     "types",
 ];
@@ -55,7 +59,7 @@ const TOP_KEYS: &[&str] = &[
 #[derive(Debug)]
 pub(crate) struct Manifest {
     pub root: PathBuf,
-    /// Sorted by name.
+    /// Sorted by name. The variants of a tuned module follow its first.
     pub modules: Vec<ModuleSpec>,
     /// The Rust names of the modules that the build script leaves out.
     pub left_out: BTreeSet<String>,
@@ -65,6 +69,8 @@ pub(crate) struct Manifest {
     pub targets: Vec<Target>,
     /// Those whose architectures gpu.toml leaves to us.
     pub default_vendors: Vec<Vendor>,
+    /// The targets to build in place of those, by cargo profile.
+    pub profiles: BTreeMap<String, String>,
     /// Each exported header, with the options at the top of the file.
     pub exports: Vec<ModuleSpec>,
     pub types: Vec<TypeMapping>,
@@ -156,11 +162,14 @@ impl<'a> Reader<'a> {
             max_registers: None,
             math: Math::Portable,
             embed_assembly: false,
+            line_info: false,
             host_headers: Vec::new(),
             cuda_arch: DEFAULT_CUDA_ARCH,
             instances: Vec::new(),
             elementwise: Vec::new(),
             families: Vec::new(),
+            tune: Vec::new(),
+            variant: None,
         };
         self.options(&keys, root, &mut shared);
 
@@ -191,6 +200,7 @@ impl<'a> Reader<'a> {
             is_partial: edits.leaves_out_any(),
             targets,
             default_vendors,
+            profiles: self.profiles(keys.get("profile")),
             exports: self.exports(keys.get("export"), root, &shared),
             types: self.types(keys.get("types")),
             prebuilt: keys

@@ -22,11 +22,13 @@ pub(super) const KEYS: &[&str] = &[
     "max-registers",
     "math",
     "embed-assembly",
+    "line-info",
     "cuda-arch",
     "targets",
     "instances",
     "elementwise",
     "families",
+    "tune",
 ];
 
 /// nvcc's, but for C++03, and the one more that hipcc takes.
@@ -68,6 +70,7 @@ impl<'a> Reader<'a> {
         spec.fast_math = flag("fast-math", spec.fast_math);
         spec.fmad = flag("fmad", spec.fmad);
         spec.embed_assembly = flag("embed-assembly", spec.embed_assembly);
+        spec.line_info = flag("line-info", spec.line_info);
         spec.standard = keys
             .get("std")
             .and_then(|value| self.standard(value))
@@ -139,7 +142,7 @@ impl<'a> Reader<'a> {
         checked.collect()
     }
 
-    fn one_line(&mut self, value: Value<'a>) -> Option<String> {
+    pub(super) fn one_line(&mut self, value: Value<'a>) -> Option<String> {
         let text =
             reader::as_text(value).or_else(|| self.expected("a string or a number", value))?;
         if text.contains(['\n', '\r', '\0']) {
@@ -306,7 +309,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn is_identifier(name: &str) -> bool {
+pub(super) fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_numeric())
         && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }

@@ -16,7 +16,8 @@ pub(super) type Entry<'a> = (&'a str, Span, Value<'a>);
 pub(super) type Keys<'a> = BTreeMap<&'static str, Value<'a>>;
 
 /// As [`plain`] spells them, each with what takes its place.
-const NVCC_OPTIONS: [(&str, &str); 5] = [
+const NVCC_OPTIONS: [(&str, &str); 6] = [
+    ("generatelineinfo", "`line-info`"),
     ("arch", "`nvptx` under [targets]"),
     ("gencode", "`nvptx` under [targets]"),
     ("maxrregcount", "`max-registers`"),

@@ -7,4 +7,5 @@ pub(crate) mod own_targets;
 pub(crate) mod paths;
 pub(crate) mod spec;
 pub(crate) mod target;
+pub(crate) mod tuning;
 pub(crate) mod unit;

@@ -2,7 +2,8 @@
 
 use super::own_targets::OwnTargets;
 use super::paths::ProjectPaths;
-use gpu_descriptor::Scalar;
+use super::tuning::Choice;
+use gpu_descriptor::{Scalar, Variant};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -30,6 +31,8 @@ pub(crate) struct ModuleSpec {
     pub max_registers: Option<u32>,
     pub math: Math,
     pub embed_assembly: bool,
+    /// Whether the code says which line each instruction comes from.
+    pub line_info: bool,
     /// The patterns of the headers that may be missing.
     pub host_headers: Vec<String>,
     /// What a `.cu` file sees as `__CUDA_ARCH__` on AMD and the CPU.
@@ -37,6 +40,9 @@ pub(crate) struct ModuleSpec {
     pub instances: Vec<InstanceSpec>,
     pub elementwise: Vec<ElementwiseSpec>,
     pub families: Vec<FamilySpec>,
+    /// Empty once the module has been turned [into variants](Self::into_variants).
+    pub tune: Vec<Choice>,
+    pub variant: Option<Variant>,
 }
 
 /// The dialect of a source file, from its extension.

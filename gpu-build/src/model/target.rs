@@ -90,6 +90,17 @@ impl Vendor {
 }
 
 impl Target {
+    /// The words of a list such as `GPU_BUILD_TARGETS`.
+    pub fn words(list: &str) -> impl Iterator<Item = &str> {
+        list.split([',', ';', ' ']).filter(|word| !word.is_empty())
+    }
+
+    /// All that such a list may hold.
+    pub fn request_words() -> impl Iterator<Item = &'static str> {
+        let names = Vendor::Nvidia.names().chain(Vendor::Amd.names());
+        names.chain(["cpu", "sim", "native", "all"])
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         match text.trim().to_lowercase().as_str() {
             "cpu" => Some(Self::Cpu),

@@ -6,6 +6,7 @@ use crate::back::{self, Generated, Ir, Job};
 use crate::front::clang::{self, Parser, host_code, host_warnings, instances, warp_size};
 use crate::front::link::{self, File};
 use crate::front::reflect;
+use crate::llvm::LineTables;
 use crate::model::findings::Findings;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::{
@@ -114,8 +115,11 @@ pub(super) fn run<'a>(
     thread_variables::place(&module, &findings.interface.kernels);
     shared_tables::make_local(&module)?;
     backend.inspect(&module, &mut findings)?;
-    if !target.reads_source {
-        module.strip_debug_info();
+    match target.assembly {
+        _ if target.reads_source => {}
+        _ if !unit.module.line_info => module.strip_debug_info(),
+        Some(Dialect::Ptx) => module.keep_lines(LineTables::Directives),
+        _ => module.keep_lines(LineTables::Sections),
     }
     internalize::keep_only_interface(&module, &findings.interface).map_err(Failure::internal)?;
     if !target.passes_variadic_arguments {

@@ -43,6 +43,26 @@ impl Package {
         files::plain_name(&format!("{}_{}", self.name, self.series))
     }
 
+    /// The cargo profile of this build, and then the one that it inherits from. A crate that cargo
+    /// has downloaded has none, since cargo ignores the profiles of dependencies too.
+    pub fn profiles(&self) -> Vec<String> {
+        let folder = env::current_dir().unwrap_or_default();
+        let is_download = |folder: &Path| {
+            [".cargo-ok", ".cargo-checksum.json"]
+                .iter()
+                .any(|mark| folder.join(mark).exists())
+        };
+        if folder.ancestors().any(is_download) {
+            return Vec::new();
+        }
+        let own = profile_dir(&self.out_dir)
+            .and_then(|folder| Some(folder.file_name()?.to_str()?.to_owned()));
+        let names = own.into_iter().chain(setting("PROFILE"));
+        names
+            .map(|name| if name == "debug" { "dev".into() } else { name })
+            .collect()
+    }
+
     /// Where we keep what outlives one profile.
     pub fn shared_dir(&self) -> PathBuf {
         self.target_dir.join("gpu-build")
@@ -56,15 +76,18 @@ fn series(version: &str) -> String {
 }
 
 /// `OUT_DIR` is `<target dir>/[<triple>/]<profile>/build/<one or two folders>/out`.
-fn target_dir<'a>(out_dir: &'a Path, triple: &str) -> Option<&'a Path> {
+fn profile_dir(out_dir: &Path) -> Option<&Path> {
     let build = out_dir
         .ancestors()
         .skip(2)
         .take(2)
         .find(|path| path.ends_with("build"))?;
-    let above_profile = build.parent()?.parent()?;
+    build.parent().filter(|_| out_dir.ends_with("out"))
+}
+
+fn target_dir<'a>(out_dir: &'a Path, triple: &str) -> Option<&'a Path> {
+    let above_profile = profile_dir(out_dir)?.parent()?;
     match above_profile.ends_with(triple) {
-        _ if !out_dir.ends_with("out") => None,
         true => above_profile.parent(),
         false => Some(above_profile),
     }

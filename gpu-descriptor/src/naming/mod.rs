@@ -131,7 +131,7 @@ pub fn names(module: &Module, types: &BTreeMap<TypeId, TypeDef>) -> Result<Names
             .collect(),
         warnings: Vec::new(),
     };
-    names.warnings = settle(&module.name, claims(&mut names, module, types))?;
+    names.warnings = settle(module, claims(&mut names, module, types))?;
     Ok(names)
 }
 
@@ -278,10 +278,15 @@ fn claims<'a>(
 }
 
 /// Renames every item of C++ whose name another item wants too, and returns the warnings.
-fn settle(module: &str, mut claims: Vec<Claim<'_>>) -> Result<Vec<String>, String> {
+fn settle(module: &Module, mut claims: Vec<Claim<'_>>) -> Result<Vec<String>, String> {
     let mut fixed = BTreeMap::new();
     let module_static = (Space::Values, listed_path("MODULE"));
     fixed.insert(module_static, "the module's own `MODULE`".to_owned());
+    if module.variant.is_some() {
+        let variant_type = (Space::Types, listed_path("Variant"));
+        fixed.insert(variant_type, "the module's own `Variant`".to_owned());
+    }
+    let module = &module.name;
     for claim in &claims {
         for (depth, name) in claim.path.modules.iter().enumerate() {
             let path = Path {

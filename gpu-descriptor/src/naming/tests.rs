@@ -26,6 +26,7 @@ fn kernel(qualified: &str, params: &[Scalar]) -> Kernel {
 
 fn module(kernels: &[Kernel]) -> Module {
     Module {
+        variant: None,
         name: "m".to_owned(),
         source: "m.cu".to_owned(),
         kernels: kernels.to_vec(),

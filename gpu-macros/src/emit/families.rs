@@ -69,7 +69,7 @@ pub(super) fn emit(
             "Launches the kernel for `T`:\n{}",
             choices.collect::<String>()
         ),
-        generics: Some(quote!(<T: #element_trait>)),
+        generics: Some(quote!(T: #element_trait)),
         payloads,
         index: quote!(<T as #element_trait>::KERNEL),
         vouch,

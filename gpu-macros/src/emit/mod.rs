@@ -9,6 +9,7 @@ mod tables;
 mod tensor_maps;
 mod twins;
 mod types;
+mod variants;
 
 use crate::error::{Error, Result};
 use crate::input::Vouch;
@@ -27,7 +28,7 @@ pub(crate) fn all(vouches: &[Vouch], loaded: &Loaded) -> Result<TokenStream> {
     let mut stubs = BTreeSet::new();
     let mut modules = TokenStream::new();
     let mut names = Vec::new();
-    for module in &descriptor.modules {
+    for module in descriptor.modules.iter().filter(|it| it.has_bindings()) {
         let name = naming::identifier(&module.name);
         if let Some(rival) = owners.insert(name.clone(), &module.source) {
             return Err(Error::from(format!(

@@ -1,7 +1,7 @@
 //! The Rust module for one source file.
 
 use super::types::Types;
-use super::{code, doc, elementwise, families, ident, number, stubs, tables, up};
+use super::{code, doc, elementwise, families, ident, number, stubs, tables, up, variants};
 use crate::error::Result;
 use crate::exports::Namespace;
 use crate::input::Vouch;
@@ -69,7 +69,10 @@ pub(super) fn emit(
     };
 
     let mut tree = Tree {
-        items: tables::emit(module, loaded, types),
+        items: match &module.variant {
+            Some(first) => variants::emit(module, first, loaded, types),
+            None => tables::declare(module, tables::module(module, loaded, types)),
+        },
         children: BTreeMap::new(),
     };
     for (id, path) in &names.types {

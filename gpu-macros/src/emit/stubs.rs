@@ -1,7 +1,7 @@
 //! The typed functions that launch kernels.
 
 use super::module::Scope;
-use super::{code, doc, ident, number};
+use super::{code, doc, ident, number, up};
 use crate::error::{Error, Result};
 use crate::input::Vouch;
 use crate::unify::payload;
@@ -67,6 +67,7 @@ pub(super) struct Stub<'a> {
     /// Gives the comment, and the parameters' names and forms.
     pub kernel: &'a Kernel,
     pub summary: String,
+    /// Without their angle brackets.
     pub generics: Option<TokenStream>,
     /// The Rust type of each parameter's [`payload`].
     pub payloads: Vec<TokenStream>,
@@ -95,9 +96,28 @@ impl Stub<'_> {
         let Self {
             generics, index, ..
         } = self;
+        let (lifetime, launch_type, call) = if scope.module.variant.is_some() {
+            let root = up(self.path.modules.len());
+            let writes_unseen = self
+                .kernel
+                .params
+                .iter()
+                .any(|it| scope.types.leads_to_writes(payload(&it.ty)));
+            (
+                Some(quote!('launch,)),
+                quote!(impl ::core::convert::Into<::gpu_runtime::TunedLaunch<'launch, #root Variant>>),
+                quote!(launch_tuned(#queue, #table, #index, #launch.into(), #writes_unseen, &mut [#(#arguments),*])),
+            )
+        } else {
+            (
+                None,
+                quote!(::gpu_runtime::Launch),
+                quote!(launch(#queue, #table, #index, #launch, &mut [#(#arguments),*])),
+            )
+        };
         let mut body = proc_macro2::Group::new(
             proc_macro2::Delimiter::Brace,
-            quote!(::gpu_runtime::__private::launch(#queue, #table, #index, #launch, &mut [#(#arguments),*])),
+            quote!(::gpu_runtime::__private::#call),
         );
         if let Some(vouch) = self.vouch {
             body.set_span(vouch.keyword.span());
@@ -106,8 +126,8 @@ impl Stub<'_> {
         quote! {
             #doc
             #[inline]
-            pub #qualifier fn #name #generics(
-                #queue: &dyn ::gpu_runtime::Queue, #launch: ::gpu_runtime::Launch, #(#names: #types),*
+            pub #qualifier fn #name <#lifetime #generics>(
+                #queue: &dyn ::gpu_runtime::Queue, #launch: #launch_type, #(#names: #types),*
             ) -> ::gpu_runtime::Result<()> {
                 #maps
                 #keyword #body

@@ -12,7 +12,20 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
 
-pub(super) fn emit(module: &Module, loaded: &Loaded, types: &Types<'_>) -> TokenStream {
+/// The static `MODULE`, with this value.
+pub(super) fn declare(module: &Module, value: TokenStream) -> TokenStream {
+    let text = format!(
+        "The compiled code of {}, and the list of its kernels.",
+        code(&module.source)
+    );
+    quote! {
+        #[doc = #text]
+        pub static MODULE: ::gpu_runtime::Module = #value;
+    }
+}
+
+/// An expression for the module.
+pub(super) fn module(module: &Module, loaded: &Loaded, types: &Types<'_>) -> TokenStream {
     let mut tables = Tables {
         loaded,
         types,
@@ -24,19 +37,14 @@ pub(super) fn emit(module: &Module, loaded: &Loaded, types: &Types<'_>) -> Token
     let (kernel_count, image_count) = (kernels.len(), images.len());
     let params = tables.constants;
     let Module { name, source, .. } = module;
-    let text = format!(
-        "The compiled code of {}, and the list of its kernels.",
-        code(source)
-    );
     quote! {
-        #[doc = #text]
-        pub static MODULE: ::gpu_runtime::Module = {
+        {
             use ::gpu_runtime::__private as p;
             #params
             static KERNELS: [p::KernelTable; #kernel_count] = [#(#kernels),*];
             static IMAGES: [p::ImageTable; #image_count] = [#(#images),*];
             p::module(p::ModuleTable { name: #name, source: #source, kernels: &KERNELS, images: &IMAGES })
-        };
+        }
     }
 }
 

@@ -79,6 +79,29 @@ impl<'a> Types<'a> {
         self.with_address.finds(ty, self.definitions, &is_address)
     }
 
+    /// Whether a value of this type gives a kernel memory to write, by any chain of pointers.
+    pub fn leads_to_writes(&self, ty: &Type) -> bool {
+        let (mut pending, mut seen) = (vec![ty], std::collections::BTreeSet::new());
+        while let Some(ty) = pending.pop() {
+            match ty {
+                Type::Pointer { mutable: true, .. }
+                | Type::Span { mutable: true, .. }
+                | Type::Surface => {
+                    return true;
+                }
+                Type::Pointer { pointee: inner, .. }
+                | Type::Span { element: inner, .. }
+                | Type::Array { element: inner, .. } => pending.push(inner),
+                Type::Defined(id) if seen.insert(id) => {
+                    let fields = self.definitions.get(id).map(TypeDef::fields);
+                    pending.extend(fields.into_iter().flatten().map(|field| &field.ty));
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// The type, for code that is `depth` modules below the macro's call.
     pub fn rust(&self, ty: &Type, depth: usize) -> TokenStream {
         match ty {

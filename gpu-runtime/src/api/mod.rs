@@ -14,4 +14,5 @@ pub(crate) mod pointer;
 pub(crate) mod queue;
 pub(crate) mod stream;
 pub mod texture;
+pub(crate) mod tuning;
 pub(crate) mod typed;

@@ -1,6 +1,7 @@
 //! The embedded modules and their kernels.
 
 use crate::api::device::Device;
+use crate::api::tuning::Tuning;
 use crate::engine::loader::Loader;
 use crate::engine::residency;
 use crate::model::error::{Error, ErrorKind, Result};
@@ -14,6 +15,7 @@ use std::{fmt, ptr};
 /// It is loaded onto a device once, by its first launch there or by [`load`](Self::load).
 pub struct Module {
     pub(super) loader: Loader,
+    pub(crate) tuning: Option<&'static Tuning>,
 }
 
 /// A kernel of a [`Module`].
@@ -27,7 +29,14 @@ impl Module {
     pub(crate) const fn new(table: ModuleTable) -> Self {
         Self {
             loader: Loader::new(table),
+            tuning: None,
         }
+    }
+
+    /// Itself, and if it is tuned its other variants.
+    pub(super) fn variants(&'static self) -> impl Iterator<Item = &'static Self> {
+        let others = self.tuning.map_or(&[][..], |tuning| &tuning.variants[1..]);
+        std::iter::once(self).chain(others.iter().copied())
     }
 
     pub(super) fn table(&self) -> &ModuleTable {
@@ -93,7 +102,8 @@ impl Module {
 
     /// Loads the module and all its kernels now, so that no launch has to.
     pub fn load(&'static self, device: &Device) -> Result<()> {
-        self.loader.on(device.state)?.resolve_all()
+        self.variants()
+            .try_for_each(|it| it.loader.on(device.state)?.resolve_all())
     }
 }
 

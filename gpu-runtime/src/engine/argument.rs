@@ -25,6 +25,7 @@ pub enum Arg<'a> {
 }
 
 /// A borrowed value of any type.
+#[derive(Clone, Copy)]
 pub struct Bytes<'a> {
     pub(super) start: *const u8,
     pub(super) len: usize,

@@ -6,6 +6,7 @@ use crate::engine::destination::Destination;
 use crate::engine::device::DeviceState;
 use crate::engine::loader::Loader;
 use crate::engine::order::Use;
+use crate::engine::profile::{self, Activity};
 use crate::engine::stream::StreamHandle;
 use crate::engine::texture::Binding;
 use crate::engine::{failure, residency};
@@ -85,7 +86,8 @@ pub(crate) unsafe fn launch(
     let accesses = args.iter().filter_map(Arg::access);
     // SAFETY: the values have the parameters' sizes, the memory is the device's and is ordered on
     // this stream, and the caller vouches for the kernel.
-    let issue = || unsafe { timeline.backend.launch(&call) };
+    let start = || unsafe { timeline.backend.launch(&call) };
+    let issue = || profile::timed(timeline, Activity::Kernel(table.name), 0, start);
     failure::flow_through_launch(timeline, &turn, call.channel, accesses, issue)?;
     let finished = turn.finish();
     match has_foreign {

@@ -8,6 +8,7 @@ use crate::engine::failure::{self, Access};
 use crate::engine::order::{Slot, Timeline, Use};
 use crate::engine::output::{Author, Channel};
 use crate::engine::pool::Allocation;
+use crate::engine::profile::{self, Activity};
 use crate::engine::region::{Owner, Region};
 use crate::engine::stream::StreamHandle;
 use crate::engine::texture::{Binding, TexelCopy};
@@ -86,6 +87,18 @@ pub(crate) enum Step {
     Texels(TexelCopy),
 }
 
+impl Step {
+    /// What a profile calls it, and the bytes that it moves.
+    fn activity(&self) -> (Activity, usize) {
+        match self {
+            Self::Launch { function, .. } => (Activity::Kernel(function.table.name), 0),
+            Self::Fill { bytes, .. } => (Activity::Fill, *bytes),
+            Self::Copy { bytes, .. } => (Activity::Copy, *bytes),
+            Self::Texels(copy) => (Activity::Copy, copy.bytes()),
+        }
+    }
+}
+
 impl GraphBuilder {
     pub(crate) fn new(device: &'static DeviceState) -> Self {
         Self {
@@ -156,10 +169,11 @@ impl GraphBuilder {
             Step::Launch { shape, .. } => self.device.backend.can_capture(shape.mode),
             Step::Fill { .. } | Step::Copy { .. } | Step::Texels(_) => true,
         });
-        let compiled = match can_capture {
+        let compiled = match can_capture && !profile::is_on() {
             true => self.device.with_side_stream(|stream| {
                 // SAFETY: a capture runs nothing.
-                stream.capture(&|| unsafe { recording.issue(stream, 1) })
+                let issue = |step| unsafe { recording.issue(step, stream, 1) };
+                stream.capture(&|| recording.steps.iter().try_for_each(issue))
             })?,
             false => None,
         };
@@ -226,8 +240,8 @@ impl Recording {
 
     /// # Safety
     /// The stream is ordered against the memory that the steps use.
-    unsafe fn issue(&self, stream: &dyn backend::Stream, tick: Tick) -> Result<()> {
-        self.steps.iter().try_for_each(|step| match step {
+    unsafe fn issue(&self, step: &Step, stream: &dyn backend::Stream, tick: Tick) -> Result<()> {
+        match step {
             Step::Launch {
                 function,
                 shape,
@@ -259,7 +273,7 @@ impl Recording {
             &Step::Copy { to, from, bytes } => unsafe { stream.copy(to, from, bytes) },
             // SAFETY: likewise.
             Step::Texels(copy) => unsafe { copy.issue(stream) },
-        })
+        }
     }
 }
 
@@ -316,8 +330,13 @@ impl RecordedGraph {
         let issue = || match &self.compiled {
             // SAFETY: the turn orders the stream against all that the graph uses and keeps alive.
             Some(graph) => unsafe { graph.launch(&*timeline.backend) },
-            // SAFETY: likewise.
-            None => unsafe { self.recording.issue(&*timeline.backend, turn.tick()) },
+            None => self.recording.steps.iter().try_for_each(|step| {
+                let (activity, bytes) = step.activity();
+                // SAFETY: likewise.
+                let issue =
+                    || unsafe { self.recording.issue(step, &*timeline.backend, turn.tick()) };
+                profile::timed(timeline, activity, bytes, issue)
+            }),
         };
         let accesses = (self.recording.allocations.values()).flat_map(Footprint::accesses);
         let address = channel.map_or(0, |channel| channel.address);

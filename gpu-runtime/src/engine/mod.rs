@@ -19,6 +19,7 @@ pub(crate) mod loan;
 pub(crate) mod order;
 pub(crate) mod output;
 pub(crate) mod pool;
+pub(crate) mod profile;
 pub(crate) mod region;
 pub(crate) mod residency;
 pub(crate) mod retired;

@@ -2,6 +2,7 @@
 //!
 //! The traits are `pub` so that they can seal the public ones. No other crate can name them.
 
+use crate::backend::Memory;
 use crate::engine::device::DeviceState;
 use crate::engine::failure::Access;
 use crate::engine::order::{Slot, Use};
@@ -101,6 +102,10 @@ impl<'a> Region<'a> {
             Owner::Device(device, _) => Some(device),
             Owner::Unknown | Owner::Library => None,
         }
+    }
+
+    pub(crate) fn is_pinned(&self) -> bool {
+        matches!(self.owner, Owner::Allocation(it) if it.memory == Memory::Pinned)
     }
 
     pub(crate) fn is_foreign(&self) -> bool {

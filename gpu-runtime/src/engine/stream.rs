@@ -4,6 +4,7 @@ use crate::backend;
 use crate::engine::completion::Watcher;
 use crate::engine::device::DeviceState;
 use crate::engine::order::{self, Timeline};
+use crate::engine::profile::Track;
 use crate::model::error::Result;
 use crate::os::sync::lock;
 use std::sync::{Arc, Weak};
@@ -38,9 +39,10 @@ impl StreamHandle {
         is_default: bool,
     ) -> Result<Self> {
         order::make_room_for_stream(device)?;
+        let track = Track::new(device)?;
         let stream = Self(Arc::new_cyclic(|handle| OpenStream {
             device,
-            timeline: Timeline::new(device, backend, handle.clone(), is_default),
+            timeline: Timeline::new(device, backend, handle.clone(), is_default, track),
             watcher: Arc::default(),
         }));
         lock(&device.tracker).add_timeline(stream.0.timeline.clone());

@@ -1,7 +1,9 @@
-//! Numbers that the environment can set.
+//! What the environment can set.
 
 use crate::model::error::{Error, Result};
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 pub(crate) struct Setting {
     pub variable: &'static str,
@@ -56,6 +58,61 @@ impl Setting {
                      correct it or unset it"
                 ))
             })
+    }
+}
+
+/// What `GPU_PROFILE` asks for.
+pub(crate) enum Profiling {
+    Table,
+    Trace(PathBuf),
+}
+
+pub(crate) fn profiling() -> Result<Option<Profiling>> {
+    let value = PathBuf::from(std::env::var_os("GPU_PROFILE").unwrap_or_default());
+    match value.to_str() {
+        Some("" | "0") => Ok(None),
+        Some("1") => Ok(Some(Profiling::Table)),
+        _ if value.extension().is_some_and(|it| it == "json") => Ok(Some(Profiling::Trace(value))),
+        _ => Err(Error::invalid(format!(
+            "GPU_PROFILE is {value:?}; set it to 1 for a table, or to a name that ends in .json for a timeline"
+        ))),
+    }
+}
+
+/// Where timings of variants are stored. `None` if they are not.
+pub(crate) fn tuning_folder() -> Option<PathBuf> {
+    let path = |name| {
+        std::env::var_os(name)
+            .filter(|it| !it.is_empty())
+            .map(PathBuf::from)
+    };
+    if let Some(chosen) = path("GPU_TUNE_DIR") {
+        return Some(chosen).filter(|it| it.as_os_str() != "none");
+    }
+    let cache = path("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    Some(
+        cache
+            .filter(|it| it.is_absolute())?
+            .join("gpu-runtime/tuning"),
+    )
+}
+
+/// The settings of `GPU_TUNE_PIN`, such as `TILE=64`.
+pub(crate) fn tuning_pins() -> Result<&'static [String]> {
+    static PINS: OnceLock<Vec<String>> = OnceLock::new();
+    let pins = PINS.get_or_init(|| {
+        let text = std::env::var_os("GPU_TUNE_PIN").unwrap_or_default();
+        text.to_string_lossy()
+            .split([',', ' '])
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect()
+    });
+    match pins.iter().find(|pin| !pin.contains('=')) {
+        Some(pin) => Err(Error::invalid(format!(
+            "GPU_TUNE_PIN has {pin:?}, not a setting such as TILE=64"
+        ))),
+        None => Ok(pins),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cgroup;
 pub(crate) mod environment;
+pub(crate) mod exit;
 pub(crate) mod fork;
 pub(crate) mod library;
 pub(crate) mod machine;

@@ -300,10 +300,28 @@ impl Outcome {
                 None
             }
         });
+        self.text(blob.unwrap())
+    }
+
+    /// A module's PTX for a target, or what `embed-assembly` gives for it.
+    pub fn assembly(&self, module: &str, target: &str) -> String {
+        let mut images = self
+            .module(module)
+            .images
+            .into_iter()
+            .filter(|it| it.target == target);
+        let blob = images.find_map(|image| match image.code {
+            Code::Ptx(blob) => Some(blob),
+            _ => image.assembly,
+        });
+        self.text(blob.unwrap())
+    }
+
+    fn text(&self, blob: Blob) -> String {
         let Blob {
             file,
             unpacked_size,
-        } = blob.unwrap();
+        } = blob;
         let bytes = fs::read(self.output.join(file)).unwrap();
         let unpacked =
             unpacked_size.map(|size| lz4_flex::block::decompress(&bytes, size as usize).unwrap());

@@ -4,6 +4,7 @@ mod bindings;
 mod conditional_names;
 mod interface;
 mod types;
+mod variants;
 
 use super::plan::Plan;
 use super::units::{Built, BuiltModule};
@@ -15,7 +16,8 @@ use crate::support::error::{Error, Result};
 use crate::support::suggest;
 use conditional_names::ConditionalNames;
 use gpu_descriptor::{
-    Code, Descriptor, Entry, FORMAT_VERSION, Image, Kernel, Module, Type, TypeDef, TypeId, naming,
+    Code, Descriptor, Entry, FORMAT_VERSION, Image, Kernel, Module, Type, TypeDef, TypeId, Variant,
+    naming,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,34 +33,47 @@ pub(crate) fn describe(
     let mut errors = Vec::new();
     let mut modules = Vec::new();
     let mut types = types::Catalogue::default();
-    for module in built {
-        let spec = module.spec;
-        let targets = spec.targets.applied_to(&manifest.targets);
-        let mut interface = interface::union(module, &targets, &mut errors);
-        let conditional = ConditionalNames::of(std::slice::from_ref(module));
-        types.adopt(&mut interface);
-        for warning in absences(module, &interface.kernels) {
-            cargo.warn(warning);
+    let is_one_module = |a: &BuiltModule<'_>, b: &BuiltModule<'_>| {
+        let [a, b] = [a, b].map(|it| it.spec.variant.as_ref().map(|variant| &variant.module));
+        a.is_some() && a == b
+    };
+    for group in built.chunk_by(is_one_module) {
+        let mut interfaces = Vec::new();
+        for module in group {
+            let targets = module.spec.targets.applied_to(&manifest.targets);
+            let mut interface = interface::union(module, &targets, &mut errors);
+            types.adopt(&mut interface);
+            for warning in absences(module, &interface.kernels) {
+                cargo.warn(warning);
+            }
+            interfaces.push(interface);
         }
-        modules.push(Module {
-            name: spec.name.clone(),
-            source: plan.paths.name(&spec.source),
-            elementwise: elementwise::describe(spec),
-            families: bindings::families(
-                spec,
-                &interface.kernels,
-                &conditional,
-                document,
-                &mut errors,
-            ),
-            images: module
-                .units
-                .iter()
-                .flat_map(|unit| images(unit, &interface.kernels))
-                .collect(),
-            kernels: interface.kernels,
-            variables: interface.variables,
-        });
+        let mut fingerprint = String::new();
+        if group[0].spec.variant.is_some() {
+            variants::align(group, &mut interfaces, &mut errors);
+            fingerprint = variants::fingerprint(plan, group)?;
+        }
+        // The stubs are made from the first variant alone.
+        let (conditional, kernels) = (ConditionalNames::of(group), &interfaces[0].kernels);
+        let mut families =
+            bindings::families(group[0].spec, kernels, &conditional, document, &mut errors);
+        for (module, interface) in group.iter().zip(interfaces) {
+            let (spec, fingerprint) = (module.spec, fingerprint.clone());
+            modules.push(Module {
+                name: spec.name.clone(),
+                source: plan.paths.name(&spec.source),
+                variant: spec.variant.clone().map(|it| Variant { fingerprint, ..it }),
+                elementwise: elementwise::describe(spec),
+                families: std::mem::take(&mut families),
+                images: module
+                    .units
+                    .iter()
+                    .flat_map(|unit| images(unit, &interface.kernels))
+                    .collect(),
+                kernels: interface.kernels,
+                variables: interface.variables,
+            });
+        }
     }
     let types = types.into_definitions();
     let conditional = ConditionalNames::of(built);
@@ -70,7 +85,7 @@ pub(crate) fn describe(
         document,
         &mut errors,
     );
-    for module in &modules {
+    for module in modules.iter().filter(|it| it.has_bindings()) {
         match naming::names(module, &types) {
             Ok(names) => names
                 .warnings
@@ -105,8 +120,11 @@ fn features(modules: &[Module], types: &BTreeMap<TypeId, TypeDef>) -> BTreeSet<S
     let mentioned = (params.map(|it| &it.ty))
         .chain(variables.map(|it| &it.ty))
         .chain(fields.map(|it| &it.ty));
+    let tuned = modules
+        .iter()
+        .filter_map(|it| it.variant.as_ref().map(|_| "tuning"));
     let all = present.flatten().chain(mentioned.filter_map(Type::feature));
-    all.map(String::from).collect()
+    all.chain(tuned).map(String::from).collect()
 }
 
 fn images<'a>(unit: &'a Built, kernels: &'a [Kernel]) -> impl Iterator<Item = Image> + 'a {

@@ -8,6 +8,8 @@ mod release;
 mod settings;
 mod simulator;
 
+pub(super) use settings::module_settings;
+
 use super::plan::{Plan, Product};
 use super::targets::Selection;
 use crate::manifest::Manifest;
@@ -17,6 +19,7 @@ use crate::support::digest::Digest;
 use crate::support::error::{Error, Result};
 use crate::support::{files, suggest};
 use gpu_descriptor::Descriptor;
+use gpu_descriptor::Variant;
 use gpu_descriptor::naming::identifier;
 use outside::OutsideFolders;
 use release::Release;
@@ -239,7 +242,14 @@ impl Prebuilt {
         };
         let mut shipment = self.read(triple)?;
         // Kernels that were shipped with every cargo feature also serve a build with fewer.
-        let is_wanted = |name: &str| !plan.manifest.left_out.contains(&identifier(name));
+        let is_wanted = |name: &str| {
+            let tuned = name
+                .rsplit_once(Variant::SEPARATOR)
+                .map_or(name, |(module, _)| module);
+            ![name, tuned]
+                .iter()
+                .any(|it| plan.manifest.left_out.contains(&identifier(it)))
+        };
         (shipment.descriptor.modules).retain(|module| is_wanted(&module.name));
         (shipment.settings).retain(|table, _| table.strip_prefix("modules.").is_none_or(is_wanted));
 

@@ -42,7 +42,7 @@ pub(super) fn of(manifest: &Manifest, paths: &ProjectPaths) -> BTreeMap<String, 
         .collect()
 }
 
-fn module_settings(module: &ModuleSpec, paths: &ProjectPaths) -> Fields {
+pub(crate) fn module_settings(module: &ModuleSpec, paths: &ProjectPaths) -> Fields {
     let mut fields = Fields::default();
     fields
         .add(paths.name(&module.source))
@@ -60,6 +60,9 @@ fn module_settings(module: &ModuleSpec, paths: &ProjectPaths) -> Fields {
     }
     if module.standard != DEFAULT_STANDARD {
         fields.add("std").add(module.standard.to_string());
+    }
+    if module.line_info {
+        fields.add("line-info");
     }
     if !module.fmad {
         fields.add("no fmad");
@@ -80,6 +83,9 @@ fn module_settings(module: &ModuleSpec, paths: &ProjectPaths) -> Fields {
     }
     for (name, value) in &module.defines {
         fields.add("define").add(name).add(value);
+    }
+    if let Some(variant) = &module.variant {
+        fields.add("tune").add(variant.to_string());
     }
     for instance in &module.instances {
         fields

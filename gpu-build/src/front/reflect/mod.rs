@@ -5,7 +5,7 @@ mod metadata;
 mod source;
 mod types;
 
-use crate::llvm::{Module, Place, SHARED_SPACE, Value};
+use crate::llvm::{CONSTANT_SPACE, Module, Place, SHARED_SPACE, Value};
 use crate::model::interface::Interface;
 use crate::model::paths::{HEADERS_ALIAS, ProjectPaths};
 use gpu_descriptor::{Kernel, Param, Type, Variable};
@@ -188,6 +188,7 @@ fn variable<'a>(metadata: &Metadata<'a>, types: &mut Types<'a>, global: Value) -
     Some(Variable {
         doc: types.sources.comment_above(&location),
         ty: types.convert(ty, &name),
+        is_constant: global.ty().address_space() == CONSTANT_SPACE,
         symbol,
         scope,
         name,

@@ -120,6 +120,7 @@ fn interface_of(module: &Module<'_>) -> Interface {
         params: Vec::from_iter(function.params().into_iter().map(|it| param(module, it))),
     };
     let variable = |variable: Value| Variable {
+        is_constant: false,
         symbol: variable.name(),
         scope: Vec::new(),
         name: variable.name(),

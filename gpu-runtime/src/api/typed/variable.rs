@@ -136,8 +136,14 @@ fn write<T: Element>(
     values: &[T],
 ) -> Result<()> {
     let stream = queue::stream(queue, "writing a variable")?;
-    let region = start(queue, module, symbol, size_of_val(values))?;
-    transfer::write(&stream.0, region, &element::bytes_of(values)?)
+    let bytes = element::bytes_of(values)?;
+    module.variants().try_for_each(|variant| {
+        transfer::write(
+            &stream.0,
+            start(queue, variant, symbol, bytes.len())?,
+            &bytes,
+        )
+    })
 }
 
 fn start(

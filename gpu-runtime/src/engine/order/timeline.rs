@@ -6,6 +6,7 @@ use crate::backend::EventKind;
 use crate::engine::device::DeviceState;
 use crate::engine::failure::{Dependencies, Ledger};
 use crate::engine::output::Channels;
+use crate::engine::profile::Track;
 use crate::engine::stream::{OpenStream, StreamHandle};
 use crate::model::error::{Error, Result};
 use crate::model::table::KernelTable;
@@ -48,6 +49,8 @@ pub(crate) struct Timeline {
     pub checked: Arc<AtomicU64>,
     pub backlog: Backlog,
     pub dependencies: Dependencies,
+    /// Only while `GPU_PROFILE` is set.
+    pub track: Option<Arc<Track>>,
     has_own_channel: bool,
     handle: Weak<OpenStream>,
     turn: Mutex<TurnState>,
@@ -83,6 +86,7 @@ impl Timeline {
         backend: Box<dyn backend::Stream>,
         handle: Weak<OpenStream>,
         is_default: bool,
+        track: Option<Arc<Track>>,
     ) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let checked = Arc::<AtomicU64>::default();
@@ -96,6 +100,7 @@ impl Timeline {
             checked: checked.clone(),
             backlog: Backlog::default(),
             dependencies: Dependencies::default(),
+            track,
             has_own_channel: is_default || is_among_few,
             handle,
             turn: Mutex::new(TurnState {

@@ -5,6 +5,7 @@ use crate::backend::{Memory, Stream};
 use crate::engine::destination::Destination;
 use crate::engine::graph::Step;
 use crate::engine::pool::Allocation;
+use crate::engine::profile::{self, Activity};
 use crate::engine::region::{Readable, Region, Writable};
 use crate::engine::stream::StreamHandle;
 use crate::engine::{failure, transfer};
@@ -21,6 +22,10 @@ pub(crate) struct TexelCopy {
 }
 
 impl TexelCopy {
+    pub fn bytes(&self) -> usize {
+        self.level.extent().texels() * self.level.format().bytes()
+    }
+
     /// # Safety
     /// The stream is the device's, and is ordered against both ends, which are alive.
     pub unsafe fn issue(&self, stream: &dyn Stream) -> Result<()> {
@@ -98,7 +103,8 @@ fn copy(
             );
             let turn = timeline.begin(&uses)?;
             // SAFETY: both ends are the device's, and the turn orders them.
-            unsafe { copy.issue(&*timeline.backend)? };
+            let issue = || unsafe { copy.issue(&*timeline.backend) };
+            profile::timed(timeline, Activity::Copy, copy.bytes(), issue)?;
             failure::flow(from.read().into_iter().chain(to.overwritten()));
             turn.finish()
         }

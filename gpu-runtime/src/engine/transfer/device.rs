@@ -7,6 +7,7 @@ use crate::engine::destination::Destination;
 use crate::engine::failure::{self, Access};
 use crate::engine::graph::Step;
 use crate::engine::order::{Timeline, Use};
+use crate::engine::profile::{self, Activity};
 use crate::engine::region::{Readable, Region, Writable};
 use crate::engine::stream::StreamHandle;
 use crate::model::error::{Error, Result};
@@ -37,8 +38,10 @@ pub(crate) fn fill(
                 tracing::trace!(device = device.name, stream = timeline.id, bytes, "fill");
                 let turn = timeline.begin(used.as_slice())?;
                 // SAFETY: the region is the device's, and the turn orders it.
-                let issued =
-                    unsafe { backend::fill_pattern(&*timeline.backend, address, bytes, pattern) };
+                let issue = || unsafe {
+                    backend::fill_pattern(&*timeline.backend, address, bytes, pattern)
+                };
+                let issued = profile::timed(timeline, Activity::Fill, bytes, issue);
                 let overwritten = region.overwritten().filter(|_| issued.is_ok());
                 failure::flow(overwritten.into_iter());
                 // After a failure too, some of the work may be queued.
@@ -122,7 +125,13 @@ fn copy_now(stream: &StreamHandle, [to, from]: [Region<'_>; 2], bytes: usize) ->
     if std::ptr::eq(origin, device) {
         let turn = timeline.begin(&uses([to, from]))?;
         // SAFETY: both regions have this size, and the turn orders them.
-        unsafe { timeline.backend.copy(to.address(), from.address(), bytes)? };
+        let issue = || unsafe { timeline.backend.copy(to.address(), from.address(), bytes) };
+        let activity = match [to, from].map(|it| it.is_pinned()) {
+            [false, true] => Activity::Upload,
+            [true, false] => Activity::Download,
+            _ => Activity::Copy,
+        };
+        profile::timed(timeline, activity, bytes, issue)?;
         failure::flow(accesses(to, from));
         turn.finish()
     } else if origin.info.kind == device.info.kind {
@@ -146,8 +155,10 @@ fn copy_from_peer(here: &Timeline, peer: &Timeline, to: Region, from: Region) ->
         false => [begin_peer()?, begin_here()?],
     };
     (here.backend).wait(&peer.backend.record(EventKind::Ordering)?)?;
+    let bytes = from.known_bytes()?;
     // SAFETY: both regions have this size, and this stream is now ordered against both.
-    unsafe { (here.backend).copy(to.address(), from.address(), from.known_bytes()?)? };
+    let issue = || unsafe { (here.backend).copy(to.address(), from.address(), bytes) };
+    profile::timed(here, Activity::Copy, bytes, issue)?;
     failure::flow(accesses(to, from));
     let fence = here.backend.record(EventKind::Ordering);
     fence

@@ -4,6 +4,7 @@ use super::staging;
 use crate::engine::device::DeviceState;
 use crate::engine::failure::{self, Claim, Suspects};
 use crate::engine::order::Timeline;
+use crate::engine::profile::{self, Activity};
 use crate::engine::region::Region;
 use crate::engine::stream::StreamHandle;
 use crate::model::error::{Error, Result};
@@ -94,7 +95,8 @@ pub(crate) fn write(stream: &StreamHandle, region: Region<'_>, bytes: &[u8]) -> 
         }
         let turn = timeline.begin(region.used(true).as_slice())?;
         // SAFETY: the region is the device's and of this size, and the turn orders it.
-        unsafe { timeline.backend.write(region.address(), bytes)? };
+        let issue = || unsafe { timeline.backend.write(region.address(), bytes) };
+        profile::timed(timeline, Activity::Upload, bytes.len(), issue)?;
         turn.finish()
     };
     write().map_err(|e| device.explain(e, "uploading"))?;
@@ -143,10 +145,11 @@ pub(crate) fn read(
 
 fn read_directly(timeline: &Timeline, from: Region, to: &mut [MaybeUninit<u8>]) -> Result<()> {
     let turn = timeline.begin(from.used(false).as_slice())?;
-    let tick = turn.tick();
+    let (tick, address, bytes) = (turn.tick(), to.as_mut_ptr() as u64, to.len());
     // SAFETY: the turn orders the region, and `to` stays borrowed until the wait below, which on
     // the CPU cannot end early.
-    unsafe { (timeline.backend).copy(to.as_mut_ptr() as u64, from.address(), to.len())? };
+    let issue = || unsafe { (timeline.backend).copy(address, from.address(), bytes) };
+    profile::timed(timeline, Activity::Download, bytes, issue)?;
     let finished = turn.finish();
     timeline.wait_for(tick).and(finished)
 }

@@ -6,6 +6,7 @@
 use crate::backend::Memory;
 use crate::engine::order::{self, Timeline};
 use crate::engine::pool::Allocation;
+use crate::engine::profile::{self, Activity};
 use crate::engine::region::Region;
 use crate::model::error::Result;
 use crate::os::sync::lock;
@@ -82,12 +83,14 @@ fn start(
     let is_upload = direction == Direction::Up;
     let chunk_use = chunk.used(!is_upload);
     let mut turn = timeline.begin(&[chunk_use, part.used(is_upload).unwrap_or(chunk_use)])?;
-    let (to, from) = match direction {
-        Direction::Up => (part.address(), chunk.address()),
-        Direction::Down => (chunk.address(), part.address()),
+    let (to, from, activity) = match direction {
+        Direction::Up => (part.address(), chunk.address(), Activity::Upload),
+        Direction::Down => (chunk.address(), part.address(), Activity::Download),
     };
+    let bytes = part.known_bytes()?;
     // SAFETY: a part is no larger than a chunk, and the turn orders both.
-    unsafe { timeline.backend.copy(to, from, part.known_bytes()?)? };
+    let issue = || unsafe { timeline.backend.copy(to, from, bytes) };
+    profile::timed(timeline, activity, bytes, issue)?;
     if with_mark {
         turn.request_mark();
     }

@@ -30,6 +30,7 @@ mod project_paths;
 mod rebuilds;
 mod soundness;
 mod toolchain;
+mod variants;
 mod vendor_math;
 mod watchdog;
 mod with_cargo;

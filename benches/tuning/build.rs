@@ -1,0 +1,5 @@
+//! Compiles the benchmark's kernels.
+
+fn main() {
+    gpu_build::build();
+}

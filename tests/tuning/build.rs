@@ -1,0 +1,5 @@
+//! Compiles the tuned kernels.
+
+fn main() {
+    gpu_build::build();
+}
