@@ -55,6 +55,7 @@ __GPU_INLINE u32 next(Philox& state) {
 __GPU_INLINE uint4 next_four(Philox& state) {
   const uint4 old = state.output;
   advance(state, 1, 0);
+  if (state.STATE == 0) return old;
   const uint4 fresh = state.output;
   // Of the seven words that may be next, these pass over two, and then over one.
   const bool two = state.STATE & 2, one = state.STATE & 1;
