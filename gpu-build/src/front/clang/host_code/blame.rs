@@ -39,7 +39,7 @@ pub(super) fn tokens(
         blamed.retain(is_in_place);
     }
     // An unknown type can make clang take a function for a variable. Its further errors are noise.
-    let mut misread = BTreeSet::new();
+    let (mut misread, mut names) = (BTreeSet::new(), BTreeSet::new());
     blamed.retain(|&(token, _)| {
         let Some(index) = outline.entry_at(token) else {
             return true;
@@ -50,9 +50,12 @@ pub(super) fn tokens(
             && !(outline.declared_at(name)).is_some_and(|it| it.kind().is_function())
         {
             misread.insert(index);
+            names.insert(name);
         }
         is_first
     });
+    // So is the one at its name, which comes first if the type's namespace is known.
+    blamed.retain(|(token, _)| !names.contains(token));
     blamed
 }
 
