@@ -6,7 +6,7 @@ from pathlib import Path
 import amd
 import build
 import report
-from suite import REPOSITORY
+from suite import COMPARED, LIBRARY_TESTS, MODULES, REPOSITORY
 
 
 def run(folder: Path) -> None:
@@ -25,6 +25,15 @@ def run(folder: Path) -> None:
         raise SystemExit("wrong results from " + ", ".join(wrong))
 
 
+def agree(folder: Path) -> None:
+    from agreement import compare
+
+    differences, digests = compare(folder / "code")
+    (LIBRARY_TESTS / "cccl_sweep/nvcc.txt").write_text("\n".join(sorted(digests)) + "\n")
+    if differences:
+        raise SystemExit("\n".join(differences))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 benches/nvcc", description=__doc__)
     parser.add_argument(
@@ -41,14 +50,25 @@ def main() -> None:
         action="store_true",
         help="also build on the assumption that buffers are aligned and never overlap",
     )
+    selection = parser.add_mutually_exclusive_group()
+    names = [module.name for module in MODULES]
+    selection.add_argument(
+        "--only", nargs="+", choices=names, default=names, metavar="MODULE", help="to build"
+    )
+    selection.add_argument(
+        "--agreement",
+        action="store_true",
+        help="time nothing, but compare our CUB's and Thrust's results with the real ones'",
+    )
     options = parser.parse_args()
+    timed = tuple(module for module in MODULES if module.name in options.only)
     folder = options.folder.resolve()
     if options.step == "amd":
         amd.review(folder, options.arch)
     if options.step in (None, "build"):
-        build.build(folder, options.arch, options.distinct)
+        build.build(folder, options.arch, options.distinct, COMPARED if options.agreement else timed)
     if options.step in (None, "run"):
-        run(folder)
+        (agree if options.agreement else run)(folder)
 
 
 main()

@@ -64,13 +64,16 @@ def unpack_lz4(block: bytes) -> bytes:
 
 
 def our_images(
-    folder: Path, target: str, environment: Mapping[str, str] | None = None
+    folder: Path,
+    target: str,
+    environment: Mapping[str, str] | None = None,
+    modules: Sequence[Module] = MODULES,
 ) -> dict[str, bytes]:
     """Each module's PTX or code object, made by a build script with the default settings."""
     folder.mkdir(parents=True, exist_ok=True)
     used, unused = ("nvptx", "amdgcn") if target.startswith("sm_") else ("amdgcn", "nvptx")
     lines = ["sources = []", f'targets = {{ {used} = ["{target}"], {unused} = [], cpu = false }}']
-    for module in MODULES:
+    for module in modules:
         lines += [
             f"[modules.{module.name}]",
             f"source = {json.dumps(str(module.source()))}",
@@ -117,24 +120,25 @@ def assemble(ptx: str, module: Module, arch: str, cubins: Path) -> None:
     """Runs ptxas as nvcc and gpu-build both do. The PTX stays beside the cubin."""
     cubins.mkdir(parents=True, exist_ok=True)
     source = cubins / f"{module.name}.ptx"
-    source.write_text(keep_kernels(ptx, module.kernels))
+    source.write_text(keep_kernels(ptx, module.kernels) if module.kernels else ptx)
     cubin = source.with_suffix(".cubin")
     subprocess.run([cuda_tool("ptxas"), f"-arch={arch}", source, "-o", cubin], check=True)
 
 
-def build(folder: Path, arch: str, distinct: bool) -> None:
+def build(folder: Path, arch: str, distinct: bool, modules: Sequence[Module]) -> None:
     """Fills `folder`/code with a subfolder for each contender."""
     code = folder / "code"
     shutil.rmtree(code, ignore_errors=True)
     (code / "ours-ptx").mkdir(parents=True)
-    contenders = {"ours": our_images(folder / "work" / arch, arch)}
+    contenders = {"ours": our_images(folder / "work" / arch, arch, modules=modules)}
     if distinct:
         environment = {
             "GPU_BUILD_CLANG": str(HERE / "distinct-clang"),
             "GPU_BUILD_CACHE": str(folder / "work/distinct/cache"),
             "LLVM_BIN": str(llvm_tool("llvm-dis").parent),
         }
-        contenders["ours-distinct"] = our_images(folder / "work/distinct", arch, environment)
+        work = folder / "work/distinct"
+        contenders["ours-distinct"] = our_images(work, arch, environment, modules)
 
     def build_module(module: Module) -> None:
         assemble(nvcc_ptx(module, arch), module, arch, code / "nvcc")
@@ -143,4 +147,4 @@ def build(folder: Path, arch: str, distinct: bool) -> None:
         shutil.copy(code / "ours" / f"{module.name}.ptx", code / "ours-ptx")
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(build_module, MODULES))
+        list(pool.map(build_module, modules))

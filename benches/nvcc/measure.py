@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import crate_cases
+import cub_cases
 import generator_cases
 import idiom_cases
 import own_cases
@@ -22,6 +23,7 @@ CASES = {
     "idioms": idiom_cases,
     "tensor": tensor_cases,
     "generators": generator_cases,
+    "cub": cub_cases,
 }
 
 
@@ -82,7 +84,8 @@ def measure(code: Path) -> tuple[str, list[Row]]:
     """The device's name, and a row for each kernel. Every subfolder of `code` is a contender."""
     torch.set_default_device("cuda")
     contenders = sorted(code.iterdir(), key=lambda folder: (folder.name != BASELINE, folder.name))
+    built = [module for module in MODULES if image(contenders[0], module).exists()]
     rows = [
-        measure_kernel(contenders, module, name) for module in MODULES for name in module.kernels
+        measure_kernel(contenders, module, name) for module in built for name in module.kernels
     ]
     return torch.cuda.get_device_name(), rows

@@ -92,6 +92,19 @@ MODULES = (
         "wmma_staged_s8",
         "wmma_skinny",
     ),
+    own(
+        "cub",
+        "cub_reduce",
+        "cub_reduce_integers",
+        "cub_reduce_raking",
+        "cub_argmax",
+        "cub_scan",
+        "cub_scan_warps",
+        "cub_scan_tiles",
+        "cub_radix_sort",
+        "cub_radix_argsort",
+        "cub_merge_sort",
+    ),
     candle(
         "quantized",
         "mul_mat_vec_q4_K_q8_1_cuda1",
@@ -106,6 +119,15 @@ MODULES = (
     candle("conv", "im2col_f32"),
     dfdx("adam", "adam_update_f32"),
     dfdx("sum_to", "sum_to_fwd_f32"),
+)
+
+
+LIBRARY_TESTS = REPOSITORY / "tests/conformance/libraries/kernels"
+# Compared with nvcc's build for their results, and not timed. They keep all their kernels.
+COMPARED = tuple(
+    Module(source.stem, None, str(source), ())
+    for folder in ("cub", "thrust", "cccl_sweep")
+    for source in sorted((LIBRARY_TESTS / folder).glob("*.cu"))
 )
 
 

@@ -3,3 +3,7 @@
 
 #include "../gpu/detail/cub/as_hipcub.h"
 #include "../gpu/detail/cub/all.h"
+
+// Files count on hipCUB to bring these.
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_fp16.h>

@@ -76,19 +76,5 @@ struct Slots {
 
 struct Empty {};
 
-// Calls an operator with lvalues, since many take their operands by reference.
-template <class T, class Operation>
-__GPU_INLINE T apply(Operation& operation, T a, T b) {
-  return static_cast<T>(operation(a, b));
-}
-
-template <class T, int Items, class Operation>
-__GPU_INLINE __remove_cv(T) reduce_items(T (&items)[Items], Operation& operation) {
-  __remove_cv(T) total = items[0];
-  __GPU_UNROLL
-  for (int i = 1; i < Items; ++i) total = detail::apply<__remove_cv(T)>(operation, total, items[i]);
-  return total;
-}
-
 }  // namespace detail
 }  // namespace __GPU_CUB

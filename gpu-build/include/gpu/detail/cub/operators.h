@@ -162,10 +162,40 @@ constexpr Meaning meaning_of =
 #endif
                                                  : Meaning::unknown;
 
-// Such a sum can be undone by a subtraction.
+// Such a sum can be undone by a subtraction. But the simulator cannot tell that this takes out an
+// item which nothing wrote, as at the end of a partial tile.
 template <class Operation, class T>
 constexpr bool is_integer_sum =
+#ifdef __GPU_SIM__
+    false;
+#else
     meaning_of<Operation, T> == Meaning::sum && __is_integral(T) && !__is_same(T, bool);
+#endif
+
+// Calls an operator with lvalues, since many take their operands by reference.
+template <class T, class Operation>
+__GPU_INLINE T apply(Operation& operation, T a, T b) {
+#ifdef __GPU_SIM__
+  // For the same reason, an extreme is picked with no branch.
+  constexpr Meaning meaning = meaning_of<Operation, T>;
+  if constexpr ((meaning == Meaning::min || meaning == Meaning::max) && __is_arithmetic(T) &&
+                sizeof(T) <= 8) {
+    using Bits = __gpu::bits_of<T>;
+    const Bits second = -Bits(meaning == Meaning::min ? b < a : a < b);
+    return __gpu::bit_cast<T>(
+        Bits((__gpu::bit_cast<Bits>(a) & ~second) | (__gpu::bit_cast<Bits>(b) & second)));
+  }
+#endif
+  return static_cast<T>(operation(a, b));
+}
+
+template <class T, int Items, class Operation>
+__GPU_INLINE __remove_cv(T) reduce_items(T (&items)[Items], Operation& operation) {
+  __remove_cv(T) total = items[0];
+  __GPU_UNROLL
+  for (int i = 1; i < Items; ++i) total = detail::apply<__remove_cv(T)>(operation, total, items[i]);
+  return total;
+}
 
 }  // namespace detail
 }  // namespace __GPU_CUB

@@ -59,8 +59,9 @@ KERNEL(warp_folds_64) {
            lane == 0 || word % 5 == 0);
 
   __shared__ cub::WarpReduce<Affine, 8>::TempStorage eighth[8];
-  rows.put(cub::WarpReduce<Affine, 8>(eighth[rank() / 8]).Reduce(Affine(word), Then(), valid),
-           lane % 8 == 0);
+  rows.put(
+      cub::WarpReduce<Affine, 8>(eighth[rank() / 8]).Reduce(Affine(word), Then(), min(valid, 8)),
+      lane % 8 == 0);
 
   // Only some of the logical warps take part.
   __shared__ cub::WarpScan<unsigned, 16>::TempStorage halves[4];

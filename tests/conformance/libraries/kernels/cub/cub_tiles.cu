@@ -29,8 +29,8 @@ KERNEL(copy_tiles_32x2) {
 
   unsigned items[4];
   cub::BlockLoad<unsigned, 32, 4, cub::BLOCK_LOAD_VECTORIZE, 2>().Load(in, items);
-  // An odd `valid` misaligns the vectors.
-  cub::BlockStore<unsigned, 32, 4, cub::BLOCK_STORE_VECTORIZE, 2>().Store(rows.out + valid % 2,
+  // One `valid` misaligns the vectors, on which the real CUB faults.
+  cub::BlockStore<unsigned, 32, 4, cub::BLOCK_STORE_VECTORIZE, 2>().Store(rows.out + (valid == 191),
                                                                           items);
 }
 
@@ -98,4 +98,15 @@ KERNEL(histograms_48) {
   cub::BlockHistogram<unsigned char, 48, 4, 60>().Composite(samples, counts);
   __syncthreads();
   for (int bin = rank(); bin < 60; bin += 48) out[bin] = counts[bin];
+}
+
+// Nothing writes the items beyond `valid`, and no result depends on them.
+KERNEL(scan_partial_tile_64) {
+  unsigned items[3], results[3];
+  cub::BlockLoad<unsigned, 64, 3, cub::BLOCK_LOAD_TRANSPOSE>().Load(in, items, valid);
+  cub::BlockScan<unsigned, 64>().ExclusiveSum(items, results);
+  cub::StoreDirectBlocked(rank(), out, results, valid);
+  cub::BlockScan<unsigned, 64, cub::BLOCK_SCAN_WARP_SCANS>().InclusiveScan(items, results,
+                                                                           cuda::maximum<>());
+  cub::StoreDirectBlocked(rank(), out + 192, results, valid);
 }

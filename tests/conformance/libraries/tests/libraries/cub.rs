@@ -11,6 +11,7 @@ cases![
     a_block_may_be_smaller_than_declared,
     logical_warps,
     block_scans_keep_the_order,
+    a_partial_tile_may_end_in_unwritten_items,
     loads_and_stores,
     exchanges,
     neighbours,
@@ -173,6 +174,24 @@ fn block_scans_keep_the_order(dev: &Device) -> Result<()> {
     Ok(())
 }
 
+fn a_partial_tile_may_end_in_unwritten_items(dev: &Device) -> Result<()> {
+    let words = words();
+    for valid in [1, 100, 192] {
+        let sums = row(valid, |i| sum(&words[..i]));
+        let largest = row(valid, |i| *words[..=i].iter().max().unwrap());
+        let rows = [padded(&sums, 192, valid, 0), largest];
+        check!(
+            dev,
+            cub_tiles::scan_partial_tile_64,
+            64,
+            &words,
+            valid,
+            rows
+        );
+    }
+    Ok(())
+}
+
 fn loads_and_stores(dev: &Device) -> Result<()> {
     let words = words();
     for valid in [0, 1, 100, 191, 512] {
@@ -184,7 +203,7 @@ fn loads_and_stores(dev: &Device) -> Result<()> {
             tile(3, 0),
             striped(&tile(2, 7), 64),
             tile(2, 0),
-            vec![0; valid % 2],
+            vec![0; usize::from(valid == 191)],
             words[..256].to_vec(),
         ];
         check!(
