@@ -7,10 +7,6 @@ namespace __gpu::iterators {
 
 template <class Iterator>
 using value_of = typename ::std::iterator_traits<Iterator>::value_type;
-template <class Iterator>
-using reference_of = typename ::std::iterator_traits<Iterator>::reference;
-template <class Iterator>
-using difference_of = typename ::std::iterator_traits<Iterator>::difference_type;
 
 // `Self` has `*`, `advance(distance)` and `distance_from(other)`.
 template <class Self, class Value, class Reference, class Difference = __PTRDIFF_TYPE__>
@@ -31,6 +27,9 @@ class RandomAccess {
   __GPU_HOST_INLINE Self& operator--() { return *this -= 1; }
   __GPU_HOST_INLINE Self operator++(int) { return ++*this - 1; }
   __GPU_HOST_INLINE Self operator--(int) { return --*this + 1; }
+  __GPU_HOST_INLINE pointer operator->() const {
+    return __builtin_addressof(*static_cast<const Self&>(*this));
+  }
   __GPU_HOST_INLINE Reference operator[](Difference distance) const {
     return *(static_cast<const Self&>(*this) + distance);
   }
@@ -72,9 +71,7 @@ class Adaptor : public RandomAccess<Self, Value, Reference, Difference> {
   __GPU_HOST_INLINE constexpr explicit Adaptor(Place place) : place(place) {}
 
   __GPU_HOST_INLINE const Place& base() const { return place; }
-  __GPU_HOST_INLINE void advance(Difference distance) {
-    place = static_cast<Place>(place + distance);
-  }
+  __GPU_HOST_INLINE void advance(Difference distance) { place += distance; }
   __GPU_HOST_INLINE Difference distance_from(const Adaptor& other) const {
     if constexpr (__is_integral(Place))
       return Difference(u64(place) - u64(other.place));

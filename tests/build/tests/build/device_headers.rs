@@ -63,8 +63,8 @@ fn only_kernels_that_print_or_assert_get_the_channel() {
 fn each_unsupported_feature_gets_one_message() {
     let cases = [
         (
-            "#include <thrust/pair.h>\n\n__global__ void k() { thrust::make_pair(1, 2); }",
-            "the build went on without `thrust/pair.h`",
+            "#include <thrust/device_vector.h>\n\n__global__ void k() { thrust::device_vector<int>(); }",
+            "the build went on without `thrust/device_vector.h`",
         ),
         (
             "\n\n__global__ void k(cudaTextureObject_t t, float* p) { *p = tex2D<double>(t, 0, 0); }",

@@ -9,6 +9,7 @@ mod cache;
 mod choosing;
 mod cliffs;
 mod compiler;
+mod cub_and_thrust;
 mod device_headers;
 mod dialect;
 mod documentation;

@@ -81,15 +81,9 @@ const LIBRARIES: &[Library] = &[
         "ROCM_VERSION",
     ),
     library("roctx.h roctracer*.h roctracer/ rocprofiler*/*", "ROCTX"),
-    library(
-        "thrust/",
-        "THRUST_VERSION THRUST_MAJOR THRUST_MINOR THRUST_DEVICE_SYSTEM",
-    ),
-    library("cub/device/ cub/util_allocator.cuh", "CUB_VERSION"),
-    library(
-        "hipcub/device/ rocprim/device/",
-        "HIPCUB_VERSION ROCPRIM_VERSION",
-    ),
+    library("thrust/", "").with_types("thrust.h"),
+    library("cub/device/", ""),
+    library("hipcub/device/ rocprim/device/", "ROCPRIM_VERSION"),
     library(
         "mpi.h mpi-ext.h",
         "MPI_VERSION MPI_SUBVERSION MPIX_ OMPI_ MPICH OPEN_MPI",

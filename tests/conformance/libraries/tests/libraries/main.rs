@@ -7,6 +7,8 @@
 #[allow(dead_code, reason = "one library alone may not use all of it")]
 mod harness;
 
+#[cfg(feature = "cccl_sweep")]
+mod cccl_sweep;
 #[cfg(feature = "cub")]
 mod cub;
 #[cfg(feature = "curand")]
@@ -21,6 +23,8 @@ mod hopper;
 mod libcu;
 #[cfg(feature = "textures")]
 mod textures;
+#[cfg(feature = "thrust")]
+mod thrust;
 #[cfg(any(feature = "heap", feature = "libcu"))]
 mod twin;
 #[cfg(feature = "wmma")]
@@ -28,6 +32,8 @@ mod wmma;
 
 fn main() -> std::process::ExitCode {
     let files = [
+        #[cfg(feature = "cccl_sweep")]
+        cccl_sweep::CASES,
         #[cfg(feature = "cub")]
         cub::CASES,
         #[cfg(feature = "curand")]
@@ -50,6 +56,8 @@ fn main() -> std::process::ExitCode {
         textures::surfaces::CASES,
         #[cfg(feature = "textures")]
         textures::texels::CASES,
+        #[cfg(feature = "thrust")]
+        thrust::CASES,
         #[cfg(feature = "wmma")]
         wmma::CASES,
         #[cfg(feature = "libcu")]

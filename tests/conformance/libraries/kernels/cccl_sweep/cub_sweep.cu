@@ -2,7 +2,7 @@
 #include <cub/block/block_shuffle.cuh>
 #include <cub/cub.cuh>
 
-#include "../kernels/cub/rows.cuh"
+#include "../cub/rows.cuh"
 
 using namespace cub;
 
@@ -12,12 +12,12 @@ __device__ void put_real(Rows& rows, float value, bool is_defined = true) {
 }
 
 // Declares a collective, which a barrier parts from what went before.
-#define WITH(...)                                  \
-  using Collective = __VA_ARGS__;                  \
+#define WITH(...)                                      \
+  using Collective = __VA_ARGS__;                      \
   __shared__ typename Collective::TempStorage storage; \
-  const auto fresh = [&] {                         \
-    __syncthreads();                               \
-    return Collective(storage);                    \
+  const auto fresh = [&] {                             \
+    __syncthreads();                                   \
+    return Collective(storage);                        \
   }
 
 template <BlockReduceAlgorithm Algorithm, int Threads>
@@ -63,16 +63,16 @@ __device__ void scan_integers(const unsigned* in, Rows& rows) {
   fresh().ExclusiveSum(x, y, running), rows.put(y);
 }
 
-#define FOLDS(threads)                                                  \
-  KERNEL(folds_##threads) {                                             \
-    Rows rows{out};                                                     \
-    reduce<BLOCK_REDUCE_WARP_REDUCTIONS, threads>(in, rows, valid);     \
-    reduce<BLOCK_REDUCE_RAKING, threads>(in, rows, valid);              \
+#define FOLDS(threads)                                                      \
+  KERNEL(folds_##threads) {                                                 \
+    Rows rows{out};                                                         \
+    reduce<BLOCK_REDUCE_WARP_REDUCTIONS, threads>(in, rows, valid);         \
+    reduce<BLOCK_REDUCE_RAKING, threads>(in, rows, valid);                  \
     reduce<BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, threads>(in, rows, valid); \
-    scan<BLOCK_SCAN_RAKING, threads>(in, rows);                         \
-    scan<BLOCK_SCAN_WARP_SCANS, threads>(in, rows);                     \
-    scan_integers<BLOCK_SCAN_RAKING_MEMOIZE, threads>(in, rows);        \
-    scan_integers<BLOCK_SCAN_WARP_SCANS, threads>(in, rows);            \
+    scan<BLOCK_SCAN_RAKING, threads>(in, rows);                             \
+    scan<BLOCK_SCAN_WARP_SCANS, threads>(in, rows);                         \
+    scan_integers<BLOCK_SCAN_RAKING_MEMOIZE, threads>(in, rows);            \
+    scan_integers<BLOCK_SCAN_WARP_SCANS, threads>(in, rows);                \
   }
 FOLDS(1)
 FOLDS(20)
@@ -148,7 +148,8 @@ KERNEL(neighbours_40) {
     fresh().FlagHeads(heads, items, Differ()), rows.put(heads);
     fresh().FlagHeads(heads, items, Differ(), valid), rows.put(heads);
     fresh().FlagTails(tails, items, Differ(), valid), rows.put(tails);
-    fresh().FlagHeadsAndTails(heads, tails, valid, items, Differ()), rows.put(heads), rows.put(tails);
+    fresh().FlagHeadsAndTails(heads, tails, valid, items, Differ()), rows.put(heads),
+        rows.put(tails);
   }
   {
     WITH(BlockAdjacentDifference<unsigned, 40>);

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "../../gpu/detail/thrust/random.h"
