@@ -9,17 +9,22 @@
 #endif
 
 #define __GPU_LIST(...) __VA_ARGS__
+// An error at the call, where a `static_assert` would point into this header.
+#define __GPU_ONLY_IF(test, message) \
+  __attribute__((diagnose_if(!__gpu::texture::test<T>, message, "error")))
 #define __GPU_CALLER __gpu::texture::Caller caller = __gpu::texture::Caller()
 
 // A read that gives a value, and the same through a pointer. `words` may name `T` and `caller`.
-#define __GPU_TEXTURE_READ(name, parameters, ...)                                             \
-  template <class T>                                                                          \
-  __GPU_INLINE T name(__gpu::u64 texture, __GPU_LIST parameters, __GPU_CALLER) {              \
-    return __gpu::texture::to_texel<T>(__VA_ARGS__);                                          \
-  }                                                                                           \
-  template <class T, __gpu::enable_if<__gpu::texture::is_texel<T>> = 0>                       \
-  __GPU_INLINE void name(T* texel, __gpu::u64 texture, __GPU_LIST parameters, __GPU_CALLER) { \
-    *texel = __gpu::texture::to_texel<T>(__VA_ARGS__);                                        \
+#define __GPU_TEXTURE_READ(name, parameters, ...)                                                  \
+  template <class T>                                                                               \
+  __GPU_INLINE T name(__gpu::u64 texture, __GPU_LIST parameters, __GPU_CALLER) __GPU_ONLY_IF(      \
+      is_texel,                                                                                    \
+      "a texture is read as 1, 2 or 4 floats, or integers of up to 32 bits; halves give floats") { \
+    return __gpu::texture::to_texel<T>(__VA_ARGS__);                                               \
+  }                                                                                                \
+  template <class T, __gpu::enable_if<__gpu::texture::is_texel<T>> = 0>                            \
+  __GPU_INLINE void name(T* texel, __gpu::u64 texture, __GPU_LIST parameters, __GPU_CALLER) {      \
+    *texel = __gpu::texture::to_texel<T>(__VA_ARGS__);                                             \
   }
 
 #define __GPU_SAMPLE(geometry, ...) \
@@ -70,9 +75,8 @@ __GPU_TEXTURE_READ(tex2Dgather, (float x, float y, bool* is_resident, int channe
 #define __GPU_SURFACE(name, geometry, parameters, ...)                                             \
   template <class T>                                                                               \
   __GPU_INLINE T name##read(__gpu::u64 surface, __GPU_LIST parameters, __GPU_BOUNDARY,             \
-                            __GPU_CALLER) {                                                        \
-    static_assert(__gpu::texture::is_surface_element<T>,                                           \
-                  "a surface is read as 1, 2 or 4 floats or integers");                            \
+                            __GPU_CALLER)                                                          \
+      __GPU_ONLY_IF(is_surface_element, "a surface is read as 1, 2 or 4 floats or integers") {     \
     return __gpu::bit_cast<T>(__gpu::texture::load<__gpu::Geometry::geometry, sizeof(T)>(          \
         surface, {__VA_ARGS__}, boundary, caller));                                                \
   }                                                                                                \
@@ -111,4 +115,5 @@ __GPU_SURFACE(surfCubemapLayered, cubes, (int x, int y, int layer_face), x, y, l
 #undef __GPU_SAMPLE
 #undef __GPU_TEXTURE_READ
 #undef __GPU_CALLER
+#undef __GPU_ONLY_IF
 #undef __GPU_LIST

@@ -17,7 +17,7 @@ use std::sync::Arc;
 /// be dropped while such work is in flight. Its own methods use the stream that last wrote it.
 pub struct Buffer<T> {
     device: Device,
-    /// Shared with graphs only.
+    /// Shared with graphs and textures only.
     allocation: Arc<Allocation>,
     bytes: usize,
     elements: PhantomData<T>,

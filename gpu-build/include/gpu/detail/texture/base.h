@@ -75,9 +75,6 @@ __GPU_INLINE Channel to_channel(u32 word) {
 
 template <class T>
 __GPU_INLINE T to_texel(Words words) {
-  static_assert(is_texel<T>,
-                "a texture is read as 1, 2 or 4 floats, or integers of up to 32 bits; a texture "
-                "of halves gives floats");
   using Channel = channel_of<T>;
   if constexpr (channels_of<T> == 1)
     return T{to_channel<Channel>(words.x)};
