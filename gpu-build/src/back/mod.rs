@@ -8,11 +8,12 @@ mod sim;
 use crate::front::clang::arguments::TargetFlags;
 use crate::llvm::{Context, Module};
 use crate::model::findings::Findings;
-use crate::model::spec::ModuleSpec;
+use crate::model::spec::{Language, ModuleSpec};
 use crate::model::target::Target;
 use crate::model::unit::{Format, Unit};
 use crate::passes::legalize::capabilities::Capabilities;
 use crate::passes::legalize::watchdog;
+use crate::passes::tune::cast_alignment;
 use crate::support::failure::Failure;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::Codegen;
@@ -82,11 +83,21 @@ pub(crate) fn of(target: &Target) -> Box<dyn Backend> {
 }
 
 impl dyn Backend {
+    /// Whether a cast pointer counts as aligned. hipcc is clang, so a .hip file may count on clang's
+    /// caution, and the CPU gains nothing.
+    pub fn aligns_casts(&self, module: &ModuleSpec) -> bool {
+        self.as_gpu().is_some() && module.language == Language::Cuda
+    }
+
     /// The parser's flags, with no library linked in.
     pub fn parser_flags(&self, settings: &Settings, module: &ModuleSpec) -> TargetFlags {
+        let mut ir = self.clang_ir_flags();
+        if self.aligns_casts(module) {
+            ir.extend(cast_alignment::CLANG_FLAGS.map(String::from));
+        }
         TargetFlags {
             mode: self.clang_mode(settings, module),
-            ir: self.clang_ir_flags(),
+            ir,
             libraries: Vec::new(),
             assembly: self.capabilities().assembly,
         }

@@ -15,7 +15,7 @@ use crate::passes::legalize::{
     references, restrict, routines, shared_tables, struct_arguments, variadic, watchdog,
 };
 use crate::passes::ptx::{thread_variables, translate};
-use crate::passes::tune::optimiser;
+use crate::passes::tune::{cast_alignment, optimiser};
 use crate::support::failure::Failure;
 use crate::toolchain::codegen::Codegen;
 
@@ -63,6 +63,9 @@ pub(super) fn run<'a>(
         let interface = reflect::interface(&module, &text, &settings.paths);
         let interface = interface.map_err(Failure::Diagnostics)?;
         parsed.damaged.refuse_instances(&interface, &text)?;
+        if backend.aligns_casts(unit.module) {
+            cast_alignment::raise(&module, || reflect::alignments::stated(&text));
+        }
         let findings = Findings {
             interface,
             warnings: host_warnings::remove(parsed.warnings, &module, &settings.paths),
@@ -141,6 +144,7 @@ pub(super) fn run<'a>(
     let Some(gpu) = base.as_gpu() else {
         return generate(Ir::Parsed(module), findings);
     };
+    cast_alignment::remove_tags(&module);
     restrict::limit(&module, &findings.interface);
     let kernels = findings
         .interface

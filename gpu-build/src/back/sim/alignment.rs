@@ -29,7 +29,7 @@ pub(super) fn restore(module: &Module<'_>, access: Value) {
         let natural = module.align_of(value.ty()).min(8);
         if access.alignment() < natural
             && is_typed_scalar(access)
-            && is_in_array_of_numbers(pointer)
+            && is_in_array_of_numbers(module, pointer)
         {
             access.set_alignment(natural);
         }
@@ -39,7 +39,7 @@ pub(super) fn restore(module: &Module<'_>, access: Value) {
             let wanted = access.int_attribute(Place::Param(other), "align");
             if let Some(wanted @ ..=MAX_ALIGN) = wanted
                 && Some(wanted) == access.operand(2).as_int()
-                && is_in_array_of_numbers(access.operand(side))
+                && is_in_array_of_numbers(module, access.operand(side))
                 && is_aligned_by_type(module, access.operand(other as u32), wanted)
             {
                 access.set_argument_alignment(side, wanted);
@@ -60,12 +60,13 @@ fn is_typed_scalar(access: Value) -> bool {
 fn is_aligned_by_type(module: &Module<'_>, pointer: Value, align: u64) -> bool {
     match pointer.opcode_among(&[LLVMGetElementPtr, LLVMAlloca]) {
         Some(LLVMAlloca) => {
-            !is_in_array_of_numbers(pointer) && module.align_of(pointer.allocated_type()) < align
+            !is_in_array_of_numbers(module, pointer)
+                && module.align_of(pointer.allocated_type()) < align
         }
         Some(_) => {
             let is_member = pointer.operand_count() > 2
                 && pointer.source_element_type().array_element().is_none();
-            !is_member && !is_in_array_of_numbers(pointer) && !is_in_variable(pointer)
+            !is_member && !is_in_array_of_numbers(module, pointer) && !is_in_variable(pointer)
         }
         None => !is_in_variable(pointer),
     }
@@ -76,13 +77,15 @@ fn is_in_variable(pointer: Value) -> bool {
 }
 
 /// Whether the way to a pointer passes through no struct, which might be packed.
-fn is_in_array_of_numbers(pointer: Value) -> bool {
-    let has_no_struct = |ty| !element_type(ty).is_aggregate();
+fn is_in_array_of_numbers(module: &Module<'_>, pointer: Value) -> bool {
+    // `__half` and its like are structs too.
+    let has_no_struct =
+        |ty| !element_type(ty).is_aggregate() || module.size_of(element_type(ty)) <= 2;
     let is_plain_array = |ty: Type| ty.array_element().is_some_and(has_no_struct);
     match pointer.opcode_among(&[LLVMGetElementPtr, LLVMAddrSpaceCast, LLVMAlloca]) {
         Some(LLVMGetElementPtr) if !has_no_struct(pointer.source_element_type()) => false,
         Some(LLVMAlloca) => is_plain_array(pointer.allocated_type()),
-        Some(_) => is_in_array_of_numbers(pointer.operand(0)),
+        Some(_) => is_in_array_of_numbers(module, pointer.operand(0)),
         None => pointer.is_variable() && is_plain_array(pointer.value_type()),
     }
 }

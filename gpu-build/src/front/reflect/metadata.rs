@@ -84,6 +84,14 @@ impl<'a> Metadata<'a> {
         })
     }
 
+    /// The nodes that have this field, which is not their first.
+    pub fn with_field(&self, key: &str) -> Vec<Node<'a>> {
+        let pattern = format!(", {key}: ");
+        let ids = (0..self.nodes.len()).filter(|id| self.nodes[*id].contains(&pattern));
+        let nodes = ids.filter_map(|id| self.node(&format!("!{id}")));
+        nodes.filter(|node| node.field(key).is_some()).collect()
+    }
+
     /// Follows a field that refers to a node.
     pub fn follow(&self, node: &Node<'_>, key: &str) -> Option<Node<'a>> {
         self.node(node.field(key)?)

@@ -1,5 +1,6 @@
 //! Learns a module's kernels, variables and types from the debug info in its unoptimised IR.
 
+pub(crate) mod alignments;
 mod layout;
 mod metadata;
 mod source;

@@ -11,6 +11,12 @@ const FOLDER: Folder = Folder {
         ("call_arguments", |it| {
             it.answer_all(call_arguments::pass_in_registers(it.module))
         }),
+        ("cast_alignment", |it| {
+            cast_alignment::raise(it.module, || cast_alignment::Stated {
+                structs: [("_ZTS4int4".into(), 16)].into(),
+                lowered: Some(it.setting("lowered")),
+            })
+        }),
         ("division", |it| {
             it.answer_all(division::expand(it.module).unwrap())
         }),

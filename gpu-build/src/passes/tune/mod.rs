@@ -1,6 +1,7 @@
 //! Passes that make GPU code faster, and change no result.
 
 mod call_arguments;
+pub(crate) mod cast_alignment;
 mod division;
 #[cfg(test)]
 mod fixtures;

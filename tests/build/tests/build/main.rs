@@ -35,6 +35,7 @@ mod variants;
 mod vendor_math;
 mod watchdog;
 mod with_cargo;
+mod wmma;
 
 use build_tests::{Outcome, Project};
 use std::ffi::OsStr;

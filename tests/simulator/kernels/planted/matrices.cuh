@@ -25,6 +25,11 @@ KERNEL(fragment_whose_last_row_is_outside) {
   atomicAdd(out, sums.x[0]);
 }
 
+KERNEL(tile_whose_rows_are_misaligned) {
+  __shared__ half tile[64][BUG(20, 24)];
+  *reinterpret_cast<int4*>(tile[threadIdx.x]) = *reinterpret_cast<const int4*>(in);  // !
+}
+
 KERNEL(fragments_of_two_warps_overlap) {
   __shared__ int tile[2][8][8];
   Sums sums;

@@ -138,6 +138,7 @@ planted! {
         fragment_at_a_misaligned_address: "misaligned read", "index 2 of `in`", "multiple of 16";
         fragment_with_a_misaligned_stride: "misaligned write", "index 9 of `out`", "multiple of 16";
         fragment_whose_last_row_is_outside: "out-of-bounds read", "index 200 of `in`";
+        tile_whose_rows_are_misaligned: "misaligned write", "index 20 of shared `tile`";
         fragments_of_two_warps_overlap: "data race in shared memory", "shared `tile`";
         product_after_lanes_have_returned: "not all lanes of the warp reach", "block (3, 0, 0)",
             "thread (8, 0, 0) has returned";
