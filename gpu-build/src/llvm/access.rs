@@ -3,6 +3,7 @@
 use super::api::llvm;
 use super::{Module, Opcode, Type, Value};
 use llvm_sys::LLVMAtomicOrdering;
+use std::collections::HashSet;
 
 impl Module<'_> {
     /// What a `getelementptr` adds to its base: multiples of its indices, and a constant.
@@ -31,6 +32,20 @@ impl Module<'_> {
 }
 
 impl Value {
+    /// The objects that a pointer may lead into, where branches and loops choose among several.
+    pub fn underlying_objects(self) -> Vec<Value> {
+        let (mut pending, mut seen, mut objects) = (vec![self], HashSet::new(), Vec::new());
+        while let Some(object) = pending.pop().map(Value::underlying_object) {
+            match object.opcode_among(&[Opcode::LLVMPHI, Opcode::LLVMSelect]) {
+                _ if !seen.insert(object) => {}
+                Some(Opcode::LLVMPHI) => pending.extend(object.operands()),
+                Some(_) => pending.extend(&object.operands()[1..]),
+                None => objects.push(object),
+            }
+        }
+        objects
+    }
+
     /// Whether an address is at a constant offset from its base.
     pub fn is_field(self) -> bool {
         !self.is(Opcode::LLVMGetElementPtr) || {

@@ -7,7 +7,6 @@
 use crate::llvm::Opcode::*;
 use crate::llvm::{GLOBAL_SPACE, Module, Place, SHARED_SPACE, Value};
 use gpu_descriptor::Kernel;
-use std::collections::HashSet;
 
 /// What WMMA asks of a matrix. Kernels seldom declare it, and count on where nvcc puts their arrays.
 const MATRIX_ALIGNMENT: u64 = 32;
@@ -39,7 +38,7 @@ fn rewrite(module: &Module<'_>, call: Value, is_kernel: bool) -> Option<()> {
         return None;
     }
 
-    let sources = sources_of(arguments[index]);
+    let sources = arguments[index].underlying_objects();
     let is_all_in = |space| sources.iter().all(|it| space_of(*it, is_kernel) == space);
     let (space, word, constraint) = [(SHARED_SPACE, "shared", "r"), (GLOBAL_SPACE, "global", "l")]
         .into_iter()
@@ -64,20 +63,6 @@ fn rewrite(module: &Module<'_>, call: Value, is_kernel: bool) -> Option<()> {
         false => call.replace_with(named),
     }
     Some(())
-}
-
-/// The objects that a pointer may lead into.
-fn sources_of(pointer: Value) -> Vec<Value> {
-    let (mut pending, mut seen, mut sources) = (vec![pointer], HashSet::new(), Vec::new());
-    while let Some(object) = pending.pop().map(Value::underlying_object) {
-        match object.opcode_among(&[LLVMPHI, LLVMSelect]) {
-            _ if !seen.insert(object) => {}
-            Some(LLVMPHI) => pending.extend(object.operands()),
-            Some(_) => pending.extend(&object.operands()[1..]),
-            None => sources.push(object),
-        }
-    }
-    sources
 }
 
 /// The host can only pass pointers to global memory, be it in a struct.

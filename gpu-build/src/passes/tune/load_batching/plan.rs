@@ -1,13 +1,18 @@
 //! Which loads of a loop can go ahead, past which writes, and whether that pays.
 
 use super::shape::Loop;
-use crate::llvm::{GLOBAL_SPACE, Module, Opcode, Place, Value};
+use crate::llvm::{GLOBAL_SPACE, Module, Opcode, Place, SHARED_SPACE, Value};
 use crate::passes::ptx;
 
 /// How many iterations to batch, in order of preference.
 const BATCH_SIZES: [usize; 2] = [4, 2];
 /// A batch's loads occupy registers, and threads that need more leave room for fewer others.
 const MOST_BYTES: u64 = 24;
+/// A loop that copies vectors into a shared tile may have more. The barrier that follows it makes
+/// the whole block wait for each load.
+const MOST_STAGED_BYTES: u64 = 64;
+/// The size of such a vector.
+const VECTOR_BYTES: i64 = 16;
 /// Pairs of addresses to compare for each batch.
 const MOST_CHECKS: usize = 6;
 
@@ -74,8 +79,17 @@ impl Plan {
             .iter()
             .map(|read| read.end.abs_diff(read.start).max(4))
             .sum();
+        let is_vector = |read: &Span| read.end - read.start == VECTOR_BYTES;
+        let is_staged = |load: &Value| {
+            let is_store = |user: &Value| user.is(Opcode::LLVMStore) && is_shared(user.operand(1));
+            load.users().iter().all(is_store)
+        };
+        let most_bytes = match reads.iter().all(is_vector) && loads.iter().all(is_staged) {
+            true => MOST_STAGED_BYTES,
+            false => MOST_BYTES,
+        };
         let iterations = BATCH_SIZES.into_iter().find(|size| {
-            bytes * *size as u64 <= MOST_BYTES
+            bytes * *size as u64 <= most_bytes
                 && hazards.len() * size * (size - 1) / 2 <= MOST_CHECKS
         })?;
         let worthwhile = reads.iter().any(|read| shape.contains(read.base))
@@ -185,13 +199,18 @@ fn place(span: Span) -> Memory {
         Some((function, place)) if function.is_exported() => Memory::Global {
             restricted: function.has_attribute(place, "noalias"),
         },
-        _ if object.is(Opcode::LLVMAlloca) => Memory::OnChip,
+        _ if object.is(Opcode::LLVMAlloca) || is_shared(object) => Memory::OnChip,
         _ => match object.ty().address_space() {
             0 => Memory::Unknown,
             GLOBAL_SPACE => Memory::Global { restricted: false },
             _ => Memory::OnChip,
         },
     }
+}
+
+fn is_shared(pointer: Value) -> bool {
+    let objects = pointer.underlying_objects();
+    (objects.iter()).all(|it| it.ty().address_space() == SHARED_SPACE)
 }
 
 fn are_apart(read: Span, write: Span) -> bool {
