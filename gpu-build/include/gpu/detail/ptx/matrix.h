@@ -197,6 +197,8 @@ __GPU_PTX() void multiply_by_eights(f32 (&sums)[8], const u32 (&a)[2], const u32
 // A warp's registers: up to four of A, then two of B. The product replaces those of A.
 using Tile = u32[6][32];
 
+// WMMA has two products under way.
+template <int Which = 0>
 __GPU_INLINE Tile& own_tile() {
   __shared__ __align__(32) Tile tiles[32];
   return tiles[linear_thread() / 32];
@@ -241,15 +243,25 @@ __device__ __attribute__((noinline, nodebug)) void multiply_tile(Tile& tile) {
   }
 }
 
+template <int A, int B>
+__GPU_INLINE void put_operands(Tile& tile, const u32 (&a)[A], const u32 (&b)[B]) {
+  repeat<A>([&](int r) __GPU_LAMBDA { tile[r][warp_lane()] = a[r]; });
+  repeat<B>([&](int r) __GPU_LAMBDA { tile[4 + r][warp_lane()] = b[r]; });
+}
+
+template <class T, int N>
+__GPU_INLINE void take_sums(T (&sums)[N], const Tile& tile) {
+  repeat<N>([&](int i) __GPU_LAMBDA { sums[i] = from_bits<T>(tile[i][warp_lane()]); });
+}
+
 // One host thread runs all the lanes, so the first does the work of all.
 __GPU_PTX(int N, int A, int B)
 void multiply(Sum<F> (&sums)[N], const u32 (&a)[A], const u32 (&b)[B]) {
-  repeat<A>([&](int r) __GPU_LAMBDA { own_tile()[r][warp_lane()] = a[r]; });
-  repeat<B>([&](int r) __GPU_LAMBDA { own_tile()[4 + r][warp_lane()] = b[r]; });
+  put_operands(own_tile(), a, b);
   meet();
   if (warp_lane() == 0) multiply_tile<F, A, B>(own_tile());
   meet();
-  repeat<N>([&](int i) __GPU_LAMBDA { sums[i] = from_bits<Sum<F>>(own_tile()[i][warp_lane()]); });
+  take_sums(sums, own_tile());
 }
 #endif
 
@@ -260,6 +272,18 @@ __GPU_PTX(class T) T accumulate(T c, Sum<F> sum) {
     return bits(c) + bits(sum);
   else
     return finish<F>(round_to<T>(real(c) + sum));
+}
+
+__GPU_PTX(class Register, int C)
+void add_sums(Register (&d)[C], const Register (&c)[C], const Sum<F>* sums) {
+  using T = TypeOf<F>;
+  repeat<C>([&](int r) __GPU_LAMBDA {
+    if constexpr (__is_same(T, f16))
+      d[r] = bits(pair_of<f16x2>(accumulate<F>(low(f16x2(c[r])), sums[2 * r]),
+                                 accumulate<F>(high(f16x2(c[r])), sums[2 * r + 1])));
+    else
+      d[r] = bits(accumulate<F>(from_bits<T>(c[r]), sums[r]));
+  });
 }
 
 __GPU_PTX(class Register, int C, int A, int B)
@@ -280,13 +304,7 @@ void op_mma(Register (&d)[C], const Register (&a)[A], const Register (&b)[B],
 #endif
   else
     multiply_by_lane<F>(sums, a, b);
-  repeat<C>([&](int r) __GPU_LAMBDA {
-    if constexpr (__is_same(T, f16))
-      d[r] = bits(pair_of<f16x2>(accumulate<F>(low(f16x2(c[r])), sums[2 * r]),
-                                 accumulate<F>(high(f16x2(c[r])), sums[2 * r + 1])));
-    else
-      d[r] = bits(accumulate<F>(from_bits<T>(c[r]), sums[r]));
-  });
+  add_sums<F>(d, c, sums);
 }
 
 }  // namespace __gpu::ptx

@@ -165,10 +165,33 @@ void multiply_halves(u32 (&d)[C], const u32* a, const u32* b, const u32 (&c)[C])
   constexpr int right_count = sizeof(Element) == 1 ? 1 : 2;
   constexpr bool is_square = Shape<F>::is_square;
   const u32 *left = Shape<F>::is_transposed ? b : a, *right = Shape<F>::is_transposed ? a : b;
+  const auto left_of = [&](int half) __GPU_LAMBDA -> auto& {
+    return group<2 * right_count>(left, is_square ? 0 : half);
+  };
+  const auto right_of = [&](int half) __GPU_LAMBDA -> auto& {
+    return group<right_count>(right, is_square ? half : 0);
+  };
+#ifdef __GPU_PTX_WHOLE_PRODUCTS
+  // Waiting is much of the time here, so both take one step.
+  const auto tile = [](int half)
+                        __GPU_LAMBDA -> Tile& { return half ? own_tile<1>() : own_tile(); };
+  repeat<2>([&](int half)
+                __GPU_LAMBDA { put_operands(tile(half), left_of(half), right_of(half)); });
+  meet();
+  if (warp_lane() == 0)
+    repeat<2>([&](int half)
+                  __GPU_LAMBDA { multiply_tile<Half, 2 * right_count, right_count>(tile(half)); });
+  meet();
   repeat<2>([&](int half) __GPU_LAMBDA {
-    op_mma<Half>(group<C / 2>(d, half), group<2 * right_count>(left, is_square ? 0 : half),
-                 group<right_count>(right, is_square ? half : 0), group<C / 2>(c, half));
+    Sum<Half> sums[4];
+    take_sums(sums, tile(half));
+    add_sums<Half>(group<C / 2>(d, half), group<C / 2>(c, half), sums);
   });
+#else
+  repeat<2>([&](int half) __GPU_LAMBDA {
+    op_mma<Half>(group<C / 2>(d, half), left_of(half), right_of(half), group<C / 2>(c, half));
+  });
+#endif
 }
 
 __GPU_PTX() void count_bits(u32 (&d)[2], u32 a, u32 b, const u32 (&c)[2]) {
