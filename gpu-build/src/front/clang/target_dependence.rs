@@ -95,7 +95,8 @@ const TARGET_BUILTINS: &[&str] = &[
 impl TargetDependence {
     pub fn of(text: &str) -> Self {
         let names_any = |names: &[&str]| names.iter().any(|name| text.contains(name));
-        let wave_size = names_any(HIPCUB_WAVE_MACROS);
+        // The sizes of rocWMMA's fragments follow the wave's, as its constants and macros do.
+        let wave_size = names_any(HIPCUB_WAVE_MACROS) || text.contains("rocwmma");
         let mut dependence = Self {
             vendor: wave_size || names_any(VENDOR_NAMES),
             wave_size,

@@ -1,7 +1,7 @@
 //! Keeps `__AMDGCN_WAVEFRONT_SIZE` true on the CPU, whose wave size is chosen at run time.
 //!
-//! A .hip file that names the macro, or one of hipCUB's for it, gets warps of that size on every CPU
-//! device, as a .cu file does. Any other follows the device.
+//! A .hip file that names the macro, or one of hipCUB's or rocWMMA's for it, gets warps of that size
+//! on every CPU device, as a .cu file does. Any other follows the device.
 
 use super::depfile;
 use super::target_dependence::HIPCUB_WAVE_MACROS;
@@ -10,6 +10,8 @@ use crate::model::spec::ModuleSpec;
 use crate::toolchain::Settings;
 
 const MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
+/// How rocWMMA's names for its value start.
+const ROCWMMA_NAMES: [&str; 3] = ["AMDGCN_WAVE_SIZE", "ROCWMMA_ARCH_", "ROCWMMA_WAVE"];
 /// The function through which the device headers ask.
 const QUESTION: &str = "__gpu_has_fixed_warps";
 
@@ -21,7 +23,8 @@ pub(crate) fn settle(module: &Module<'_>, spec: &ModuleSpec, depfile: &str, sett
     }
     // A mention in a comment counts too, which is harmless: either size is a valid one.
     let names_macro = |text: &str| {
-        text.contains(MACRO) || HIPCUB_WAVE_MACROS.iter().any(|name| text.contains(name))
+        let mut others = HIPCUB_WAVE_MACROS.iter().chain(&ROCWMMA_NAMES);
+        text.contains(MACRO) || others.any(|name| text.contains(name))
     };
     let is_named_in = |file: String| {
         let path = settings.paths.root.join(file);
