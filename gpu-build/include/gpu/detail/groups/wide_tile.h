@@ -1,6 +1,7 @@
 // Tiles of several warps, which meet and pass values in shared memory.
 #pragma once
 
+#include "../sync/ordered.h"
 #include "block.h"
 
 namespace __gpu {
@@ -25,17 +26,7 @@ class WideTile {
   __GPU_INLINE unsigned int meta_group_rank() const { return meta_rank_; }
   __GPU_INLINE unsigned int meta_group_size() const { return meta_size_; }
 
-  static __GPU_INLINE void sync() {
-    wave_sync(__lanes());
-    if (lane_id() == 0) {
-      fence<Scope::block>();
-      const u32 phase = phase_of(atomic<Atomic::add, Scope::block>(arrivals(), 1u));
-      while (phase_of(atomic_load<Scope::block>(arrivals())) == phase) {
-      }
-      fence<Scope::block>();
-    }
-    wave_sync(__lanes());
-  }
+  static __GPU_INLINE void sync() { finish(phase()); }
 
   /// Every thread must name the same rank.
   template <class T>
@@ -51,10 +42,11 @@ class WideTile {
 
   static __GPU_INLINE u64 __lanes() { return low_lanes(wave_size()); }
 
-  // Bytes, because a shared variable cannot have a constructor.
+  // Plain words, because a shared variable cannot have a constructor.
   template <class T>
   struct alignas(T) __Slot {
-    u8 bytes[sizeof(T)];
+    using Word = typename UnsignedOfSize<(alignof(T) < 8 ? alignof(T) : 8)>::type;
+    Word words[sizeof(T) / sizeof(Word)];
   };
 
   // Gives the tile's slots, one for each 32 threads, once those that write have filled theirs.
@@ -62,10 +54,10 @@ class WideTile {
   template <class T>
   static __GPU_INLINE const __Slot<T>* __share(T value, bool writes, u32 slot) {
     __shared__ __Slot<T> sets[2][32];
-    const u32 phase = phase_of(atomic_load<Scope::block>(arrivals()));
-    __Slot<T>* slots = sets[phase % 2] + linear_thread() / Size * (Size / 32);
+    const u32 now = phase();
+    __Slot<T>* slots = sets[now % 2] + linear_thread() / Size * (Size / 32);
     if (writes) slots[slot] = bit_cast<__Slot<T>>(value);
-    sync();
+    finish(now);
     return slots;
   }
 
@@ -76,6 +68,37 @@ class WideTile {
   static __GPU_INLINE u32 phase_of(u32 arrivals) {
     return wave_size() == 32 ? arrivals / (Size / 32) : arrivals / (Size / 64);
   }
+
+  // `phase` cannot change until this thread has called `finish`, which is the barrier.
+#if defined(__GPU_TARGET_NVPTX__) && __GPU_SM__ >= 700
+  // An address in the shared space makes these twice as fast.
+  static __GPU_INLINE u32 address() { return __cvta_generic_to_shared(arrivals()); }
+  static __GPU_INLINE u32 phase() {
+    u32 count;
+    asm volatile("ld.acquire.cta.shared.u32 %0, [%1];" : "=r"(count) : "r"(address()) : "memory");
+    return phase_of(count);
+  }
+  static __GPU_INLINE void finish(u32 now) {
+    wave_sync(__lanes());
+    if (lane_id() == 0)
+      asm volatile("red.release.cta.shared.add.u32 [%0], 1;" : : "r"(address()) : "memory");
+    while (phase() == now) {
+    }
+  }
+#else
+  static __GPU_INLINE u32 phase(int order = __ATOMIC_RELAXED) {
+    return phase_of(ordered::load<Scope::block>(arrivals(), order));
+  }
+  static __GPU_INLINE void finish(u32 now) {
+    wave_sync(__lanes());
+    if (lane_id() == 0) {
+      ordered::fetch<Atomic::add, Scope::block>(arrivals(), 1u, __ATOMIC_RELEASE);
+      while (phase(__ATOMIC_ACQUIRE) == now) {
+      }
+    }
+    wave_sync(__lanes());
+  }
+#endif
 
   u32 meta_rank_;
   u32 meta_size_;

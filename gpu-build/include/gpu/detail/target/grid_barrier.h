@@ -12,6 +12,8 @@ __GPU_INLINE void grid_barrier() { __gpu_cpu_wait(CpuWait::grid_barrier); }
 
 #else
 
+#include "../sync/ordered.h"
+
 // The build replaces these. In a kernel that cannot fail, they give false and do nothing.
 extern "C" __device__ bool __gpu_has_failed();
 extern "C" __device__ void __gpu_end_if_failed();
@@ -25,7 +27,7 @@ __GPU_INLINE u32* grid_word() {
   u32 high, low;
   asm("mov.u32 %0, %%envreg1;" : "=r"(high));
   asm("mov.u32 %0, %%envreg2;" : "=r"(low));
-  return reinterpret_cast<u32*>(u64(high) << 32 | low) + 1;
+  return (u32*)(__attribute__((address_space(1))) u32*)(u64(high) << 32 | low) + 1;
 #else
   // The hidden argument `multigrid_sync_arg` points to a record, which has the word at byte 32.
   const auto* hidden =
@@ -33,30 +35,6 @@ __GPU_INLINE u32* grid_word() {
   return (u32*)(__attribute__((address_space(1))) u32*)hidden[11] + 8;
 #endif
 }
-
-#if defined(__GPU_TARGET_NVPTX__) && __GPU_SM__ >= 700
-__GPU_INLINE u32 add_and_release(u32* word, u32 amount) {
-  u32 old;
-  asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
-               : "=r"(old)
-               : "l"(word), "r"(amount)
-               : "memory");
-  return old;
-}
-__GPU_INLINE u32 poll(u32* word) {
-  u32 value;
-  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
-  return value;
-}
-__GPU_INLINE void acquire_after_polling() {}
-#else
-__GPU_INLINE u32 add_and_release(u32* word, u32 amount) {
-  fence<Scope::device>();
-  return atomic<Atomic::add, Scope::device>(word, amount);
-}
-__GPU_INLINE u32 poll(u32* word) { return atomic_load<Scope::device>(word); }
-__GPU_INLINE void acquire_after_polling() { fence<Scope::device>(); }
-#endif
 
 // For one thread of each block. The blocks' shares add up to the word's top bit, which so flips
 // with the last arrival. False if the launch has failed, and the block has taken its share back.
@@ -66,16 +44,17 @@ __GPU_INLINE bool meet_other_blocks() {
   const bool is_first = (block_idx<0>() | block_idx<1>() | block_idx<2>()) == 0;
   const u32 share = is_first ? top - others : 1;
   u32* const word = grid_word();
-  const u32 before = add_and_release(word, share);
+  const u32 before = ordered::fetch<Atomic::add, Scope::device>(word, share, __ATOMIC_ACQ_REL);
+  u32 seen = before + share;
+  // Polls hold up the arrivals at the same word, so they are kept few.
 #pragma nounroll
-  for (u8 trips = 1;; ++trips) {
-    const u32 seen = poll(word);
-    if ((seen ^ before) & top) break;
+  for (u8 trips = 1; !((seen ^ before) & top); ++trips) {
     if (trips == 0 && __gpu_has_failed() &&
         compare_exchange<Scope::device>(word, seen, seen - share) == seen)
       return false;
+    pause(20);
+    seen = ordered::load<Scope::device>(word, __ATOMIC_ACQUIRE);
   }
-  acquire_after_polling();
   return true;
 }
 

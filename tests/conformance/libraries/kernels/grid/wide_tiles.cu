@@ -62,3 +62,11 @@ __global__ void in_order(const unsigned* in, unsigned* reduced, unsigned* scanne
   reduced[threadIdx.x] = cg::reduce(tile, value, Mix());
   scanned[threadIdx.x] = cg::inclusive_scan(tile, value, Mix());
 }
+
+__global__ void read_the_other_tile(int* out) {
+  __shared__ int staged[128];
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+  staged[threadIdx.x] = threadIdx.x;
+  tile.sync();
+  if (tile.meta_group_rank() == 1) out[tile.thread_rank()] = staged[tile.thread_rank()];
+}

@@ -18,6 +18,7 @@ cases![
     hip_has_the_barrier_too,
     wide_tiles_have_the_collectives,
     wide_tiles_wait_apart,
+    a_wide_tiles_barrier_orders_no_other_tile except ["cuda", "hip", "cpu"],
     wide_tiles_combine_in_cudas_order,
     scans_and_reductions_update_atomics,
 ];
@@ -295,6 +296,15 @@ fn wide_tiles_wait_apart(dev: &Device) -> Result<()> {
             .sum::<i32>()
     };
     assert_eq!(sums.to_vec()?, Vec::from_iter((0..512).map(other_warp)));
+    Ok(())
+}
+
+fn a_wide_tiles_barrier_orders_no_other_tile(dev: &Device) -> Result<()> {
+    let mut out = dev.zeros(64)?;
+    // SAFETY: each thread of a tile has an element, and the simulator stops at the race.
+    unsafe { wide_tiles::read_the_other_tile(dev, Launch::new(1, 128), &mut out)? };
+    let error = out.to_vec().unwrap_err().to_string();
+    assert!(error.contains("data race in shared memory"), "{error}");
     Ok(())
 }
 
