@@ -87,8 +87,12 @@ KERNEL(scratch_for_a_block) {
 
 // `in[0]` is more than any heap has.
 KERNEL(too_much) {
-  out[0] = malloc(in[0]) == nullptr;
-  out[1] = new char[in[0]] == nullptr;
+  // Memory that nothing uses may be optimised away, and then counts as granted.
+  void* volatile whole = malloc(in[0]);
+  out[0] = whole == nullptr;
+  char* bytes = new char[in[0]];
+  out[1] = bytes == nullptr;
+  whole = bytes;
   void* nothing = malloc(0);
   out[2] = nothing != nullptr;
   free(nothing);

@@ -3,7 +3,7 @@
 use crate::harness::random;
 use crate::twin::File;
 use conformance_libraries::kernels;
-use gpu_runtime::{Device, Result};
+use gpu_runtime::{Device, Launch, Result};
 
 cases![
     integers_of_each_width,
@@ -20,7 +20,10 @@ cases![
     waits_run_out_of_time,
     tiles_pass_through_a_ring,
     a_short_source_is_filled_with_zeros,
-    copies_take_any_alignment_and_size;
+    copies_take_any_alignment_and_size,
+    arithmetic,
+    spans,
+    parameters_take_plain_buffers;
     once: nvidia_gets_ordered_instructions, copies_are_asynchronous_from_sm_80_on
 ];
 
@@ -32,7 +35,7 @@ macro_rules! files {
         );
     )*};
 }
-files!(ATOMICS: atomics, WAITS: waits, COPIES: copies);
+files!(ATOMICS: atomics, WAITS: waits, COPIES: copies, SMALL: small);
 
 fn words(len: usize) -> Vec<u64> {
     random(len, |rng| rng.u64(..))
@@ -212,6 +215,48 @@ fn copies_take_any_alignment_and_size(device: &Device) -> Result<()> {
             .copy_from_slice(&bytemuck::cast_slice(&input)[from..from + size]);
         COPIES.expect(device, "copy_of_any_bytes", (1, 64), &input, &expected)?;
     }
+    Ok(())
+}
+
+fn arithmetic(device: &Device) -> Result<()> {
+    let mut input = random(2 * 100, |rng| (rng.u32(..) >> rng.u32(..32)).max(1).into());
+    input[..4].copy_from_slice(&[u32::MAX.into(), 2, 32, 32]);
+    let results = |pair: &[u64]| {
+        let (a, b) = (pair[0], pair[1]);
+        let start = b % 32;
+        let ones = (1 << (a % (33 - start))) - 1;
+        [
+            a.div_ceil(b),
+            a.next_multiple_of(b),
+            a - a % b,
+            b.ilog2().into(),
+            a.reverse_bits() >> 32,
+            a >> start & ones,
+            a & !(ones << start) | (b & ones) << start,
+            a.max(b),
+            2 * a,
+        ]
+    };
+    let expected = Vec::from_iter(input.chunks(2).flat_map(results));
+    SMALL.expect(device, "arithmetic", (1, 100), &input, &expected)
+}
+
+fn spans(device: &Device) -> Result<()> {
+    let expected = [123, 78, 3456, 678, 23, 42, 789, 364, 33];
+    SMALL.expect(device, "spans", (1, 1), &Vec::from_iter(1..=8), &expected)
+}
+
+fn parameters_take_plain_buffers(device: &Device) -> Result<()> {
+    let values = random(150, |rng| rng.i32(0..7));
+    let (mut counts, mut sum) = (device.zeros::<u32>(7)?, device.zeros::<i64>(1)?);
+    let (uploaded, mut lock) = (device.upload(&values)?, device.upload(&[1i32])?);
+    let kernel = kernels::parameters::count_and_sum;
+    // SAFETY: each value is an index of `counts`.
+    unsafe { kernel(device, Launch::new(3, 64), &uploaded, &mut counts, &mut lock, &mut sum)? };
+    let count = |value| values.iter().filter(|it| **it == value).count() as u32;
+    assert_eq!(counts.to_vec()?, Vec::from_iter((0..7).map(count)));
+    assert_eq!(sum.to_vec()?, [values.iter().sum::<i32>().into()]);
+    assert_eq!(lock.to_vec()?, [1]);
     Ok(())
 }
 
