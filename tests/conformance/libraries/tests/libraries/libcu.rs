@@ -252,7 +252,16 @@ fn parameters_take_plain_buffers(device: &Device) -> Result<()> {
     let (uploaded, mut lock) = (device.upload(&values)?, device.upload(&[1i32])?);
     let kernel = kernels::parameters::count_and_sum;
     // SAFETY: each value is an index of `counts`.
-    unsafe { kernel(device, Launch::new(3, 64), &uploaded, &mut counts, &mut lock, &mut sum)? };
+    unsafe {
+        kernel(
+            device,
+            Launch::new(3, 64),
+            &uploaded,
+            &mut counts,
+            &mut lock,
+            &mut sum,
+        )?
+    };
     let count = |value| values.iter().filter(|it| **it == value).count() as u32;
     assert_eq!(counts.to_vec()?, Vec::from_iter((0..7).map(count)));
     assert_eq!(sum.to_vec()?, [values.iter().sum::<i32>().into()]);
