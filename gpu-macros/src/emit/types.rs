@@ -89,6 +89,7 @@ impl<'a> Types<'a> {
                 | Type::Surface => {
                     return true;
                 }
+                _ if super::tensor_maps::is_tensor_map(ty, self.definitions) => return true,
                 Type::Pointer { pointee: inner, .. }
                 | Type::Span { element: inner, .. }
                 | Type::Array { element: inner, .. } => pending.push(inner),

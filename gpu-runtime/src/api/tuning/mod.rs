@@ -173,7 +173,7 @@ pub unsafe fn launch_tuned<V>(
     let device = queue.device().state;
     let _presence = device.enter()?;
     let mut choose_and_launch = || {
-        trials::check(writes_unseen, args)?;
+        trials::check(&request, writes_unseen, args)?;
         let order = match tuning.pinned_by_environment()? {
             Some(pinned) => pinned.into(),
             None => match tuning.results.find(&request, device) {

@@ -3,6 +3,7 @@
 use super::{Request, cannot_launch};
 use crate::api::launch::launch;
 use crate::api::memory::Buffer;
+use crate::api::module::Module;
 use crate::api::stream::Stream;
 use crate::engine::argument::Arg;
 use crate::engine::destination::Destination;
@@ -25,12 +26,25 @@ const ALIGNMENT: u64 = 256;
 
 /// Refuses a call whose trials could change the caller's data, even once the winner is known, so
 /// that what works does not depend on what was stored.
-pub(super) fn check(writes_unseen: bool, args: &[Arg<'_>]) -> Result<()> {
+pub(super) fn check(request: &Request<'_>, writes_unseen: bool, args: &[Arg<'_>]) -> Result<()> {
+    let allocates = |variant: &&Module| {
+        let entry = variant
+            .table()
+            .images
+            .first()
+            .map(|it| it.entry(request.kernel));
+        matches!(entry, Some(Ok(resources)) if resources.needs.uses_heap)
+    };
+    if request.tuning.variants.iter().any(allocates) {
+        return Err(Error::invalid(
+            "trials would change the heap, which the kernel uses; pin a variant",
+        ));
+    }
     let has_no_length = |arg| written(arg).is_some_and(|it| it.region().bytes().is_none());
     let cause = match args.iter().position(has_no_length) {
         Some(index) => format!("argument {} is a raw pointer with no length", index + 1),
         None if writes_unseen => {
-            "an argument is a surface, or holds a pointer through which the kernel can write".into()
+            "an argument is a surface or a tensor map, or holds a pointer through which the kernel can write".into()
         }
         None => return Ok(()),
     };

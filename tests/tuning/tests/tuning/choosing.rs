@@ -2,6 +2,7 @@
 
 use gpu_runtime::{Device, ErrorKind, Launch, Result, null};
 use std::cell::Cell;
+use tuning_tests::kernels::allocating;
 use tuning_tests::kernels::marks::{self as k, Variant};
 
 cases![
@@ -14,6 +15,7 @@ cases![
     a_failing_trial_is_reported,
     constants_reach_every_variant,
     writes_that_cannot_be_copied_are_refused,
+    a_kernel_that_allocates_is_not_timed,
     a_graph_takes_the_known_winner,
 ];
 
@@ -187,6 +189,16 @@ fn writes_that_cannot_be_copied_are_refused(dev: &Device) -> Result<()> {
     }
     dev.synchronize()?;
     assert_eq!(out.to_vec()?, [32]);
+    Ok(())
+}
+
+fn a_kernel_that_allocates_is_not_timed(dev: &Device) -> Result<()> {
+    let launch = allocating::Variant::fastest((), |_| single());
+    let error = result!(dev, allocating::allocate, launch).unwrap_err();
+    assert!(
+        error.to_string().contains("would change the heap"),
+        "{error}"
+    );
     Ok(())
 }
 

@@ -1,0 +1,2 @@
+// Each trial of this would leave an allocation behind.
+__global__ void allocate(size_t* out) { *out = reinterpret_cast<size_t>(malloc(BYTES)); }
