@@ -1,7 +1,7 @@
 //! Cooperative, clustered and overlapping launches, and tensor maps.
 
 use crate::{assert_mentions, count, on_both_vendors, one_gpu, touch};
-use driver_tests::kernels::{modes, probe};
+use driver_tests::kernels::{modes, probe, tuned_map};
 use driver_tests::{Child, Double, Vendor, isolated};
 use gpu_runtime::{Argument, Buffer, Device, DeviceKind, ErrorKind, Launch, Queue, Result, Tiling};
 
@@ -187,6 +187,21 @@ fn a_tensor_map_reaches_the_kernel_and_orders_its_buffer() {
 
         let elsewhere = map(dev, &mut Device::open("cpu")?.zeros(192)?).unwrap_err();
         assert_mentions(elsewhere, &["the buffer is on cpu"]);
+        Ok(())
+    });
+}
+
+/// A map holds its buffer's address, so a trial could not be given a copy.
+#[test]
+fn no_trial_writes_through_a_tensor_map() {
+    on_both_vendors(|double, dev| {
+        let (mut values, launch) = (dev.zeros::<f32>(64)?, Launch::new(1, 1));
+        let map = Tiling::new([64], [64]).write(&mut values)?;
+        let fastest = tuned_map::Variant::fastest((), |_| Some(launch));
+        // SAFETY: the kernel does nothing.
+        let error = unsafe { tuned_map::store(dev, fastest, map) }.unwrap_err();
+        assert_mentions(error, &["a tensor map", "pin a variant"]);
+        assert_eq!(count(&double.take_calls(), "Launch"), 0);
         Ok(())
     });
 }

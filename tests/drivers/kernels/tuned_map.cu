@@ -1,0 +1,3 @@
+#include <cuda.h>
+
+extern "C" __global__ void store(const __grid_constant__ CUtensorMap map) {}
