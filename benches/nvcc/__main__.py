@@ -66,7 +66,9 @@ def main() -> None:
     if options.step == "amd":
         amd.review(folder, options.arch)
     if options.step in (None, "build"):
-        build.build(folder, options.arch, options.distinct, COMPARED if options.agreement else timed)
+        build.build(
+            folder, options.arch, options.distinct, COMPARED if options.agreement else timed
+        )
     if options.step in (None, "run"):
         (agree if options.agreement else run)(folder)
 

@@ -70,7 +70,9 @@ def compare(code: Path) -> tuple[list[str], list[str]]:
             # The sweeps' kernels take any number of valid threads.
             wider = (threads - 1 or 1, threads) if "sweep" in cubin else ()
             for size in sorted({*SIZES, *wider}):
-                ours, theirs = (run(code / it / cubin, name, block, size) for it in ("ours", BASELINE))
+                ours, theirs = (
+                    run(code / it / cubin, name, block, size) for it in ("ours", BASELINE)
+                )
                 if places := differing(name, ours, theirs):
                     rows = sorted({place // threads for place in places})
                     differences.append(f"{name}, given {size}, differs in rows {rows[:20]}")

@@ -85,7 +85,5 @@ def measure(code: Path) -> tuple[str, list[Row]]:
     torch.set_default_device("cuda")
     contenders = sorted(code.iterdir(), key=lambda folder: (folder.name != BASELINE, folder.name))
     built = [module for module in MODULES if image(contenders[0], module).exists()]
-    rows = [
-        measure_kernel(contenders, module, name) for module in built for name in module.kernels
-    ]
+    rows = [measure_kernel(contenders, module, name) for module in built for name in module.kernels]
     return torch.cuda.get_device_name(), rows
