@@ -1,6 +1,8 @@
 //! Runs `fixtures/back/amdgcn/`.
 
-use super::{atomics, clock, exits, limits, registers, shared, stack, structuriser, traps};
+use super::{
+    atomics, clock, exits, hidden_arguments, limits, registers, shared, stack, structuriser, traps,
+};
 use crate::model::findings::Findings;
 use crate::passes::harness::{AMDGCN, Case, Folder};
 use gpu_descriptor::Resources;
@@ -16,6 +18,9 @@ const FOLDER: Folder = Folder {
             clock::widen(it.module, &it.setting::<String>("arch"))
         }),
         ("exits", exits),
+        ("hidden_arguments", |it| {
+            hidden_arguments::drop_unused(it.module)
+        }),
         ("leave_out_dynamic_allocas", leave_out_dynamic_allocas),
         ("limit_blocks", limit_blocks),
         ("note_launch_bounds", |it| {

@@ -6,6 +6,7 @@ mod exits;
 #[cfg(test)]
 mod fixtures;
 mod flags;
+mod hidden_arguments;
 mod limits;
 mod products;
 mod registers;
@@ -107,6 +108,7 @@ impl Backend for Amdgcn {
         clock::widen(&module, arch.name);
         shared::align_dynamic(&module);
         traps::pad(&module);
+        hidden_arguments::drop_unused(&module);
         structuriser::guard_phis(&module, tools.settings.toolchain.clang_major);
         let (mut codegen, mut object) = emit_what_fits(tools, &module, arch, findings)?;
         let mut resources = resources::read(&object.output, arch).map_err(Failure::internal)?;

@@ -279,3 +279,25 @@ fn fast_math_lets_cdna_2_flush_subnormal_halves() {
         assert_eq!(matrix_instructions(&assembly), [instruction; 2]);
     }
 }
+
+#[test]
+fn a_grid_barrier_asks_hip_for_no_other_service() {
+    let source = r#"
+#include <cooperative_groups.h>
+extern "C" __global__ void waits(int* p) {
+  const auto grid = cooperative_groups::this_grid();
+  atomicAdd(p, 1);
+  grid.sync();
+  p[1 + grid.thread_rank()] = *p;
+}
+"#;
+    let built = Built::new(&["gfx942"], source);
+    let metadata = built.part("a.gfx942.asm.s", "amdhsa.kernels:", ".end_amdgpu_metadata");
+    assert!(metadata.contains("hidden_multigrid_sync_arg"), "{metadata}");
+    for service in ["heap", "hostcall", "default_queue", "completion_action"] {
+        assert!(
+            !metadata.contains(&format!("hidden_{service}")),
+            "{metadata}"
+        );
+    }
+}
