@@ -58,6 +58,7 @@ const FOLDER: Folder = Folder {
         ("unlock_shared_atomics", |it| {
             waits::unlock_shared_atomics(it.module, step(it))
         }),
+        ("unrolling", |it| unrolling::limit(it.function())),
         ("values", values),
     ],
     // These put the passes in order, or write tables and loops from nothing.

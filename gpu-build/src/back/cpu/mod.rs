@@ -30,6 +30,7 @@ mod stack;
 mod step;
 mod streaming;
 mod table;
+mod unrolling;
 mod values;
 pub(super) mod waits;
 

@@ -8,6 +8,10 @@ use super::table::{self, Entry};
 use super::{abi, guards, independence, retarget};
 use crate::llvm::Module;
 
+/// In the compact form, the most instructions of a function that LLVM optimises. All of a kernel is
+/// one loop there, for which the time grows faster than the size.
+const MOST_OPTIMISED: usize = 8000;
+
 /// How much compile time a program is worth.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -98,9 +102,14 @@ pub(super) fn build(
     let text = table::program(entries, &loops, layout, &spaces, has_checks);
     module.link(module.context.parse(text.as_bytes())?)?;
     retarget::export_only(module, table::PROGRAM);
-    module.run_passes(if vectorise {
-        "always-inline,globaldce"
-    } else {
-        "always-inline,globaldce,function(sroa,simplifycfg)"
-    })
+    if vectorise {
+        return module.run_passes("always-inline,globaldce");
+    }
+    module.run_passes("always-inline,globaldce,function(sroa,early-cse,adce,simplifycfg)")?;
+    for function in module.definitions() {
+        if function.instructions().len() > MOST_OPTIMISED {
+            retarget::forgo_optimisation(function);
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Takes the GPU out of device IR, and puts the host's instruction sets in.
 
 use super::table;
-use crate::llvm::{Linkage, Module, Place};
+use crate::llvm::{Linkage, Module, Place, Value};
 
 const GPU_SETTINGS: [&str; 8] = [
     "target-cpu",
@@ -50,6 +50,15 @@ pub(super) fn export_only(module: &Module<'_>, symbol: &str) {
     }
 }
 
+pub(super) fn forgo_optimisation(function: Value) {
+    for name in ["alwaysinline", "optsize", "minsize"] {
+        function.remove_attribute(Place::Function, name);
+    }
+    for name in ["noinline", "optnone"] {
+        function.add_attribute(Place::Function, name, 0);
+    }
+}
+
 /// Adds the module table. With a `baseline` twin, `module` itself becomes the program for processors
 /// with AVX2 and FMA. Few machines will run the twin, so the back end spends no time on it.
 pub(super) fn add_module_table<'c>(
@@ -61,12 +70,7 @@ pub(super) fn add_module_table<'c>(
     if let Some((baseline, extended)) = baseline.zip(extended) {
         for function in baseline.definitions() {
             function.set_name(&format!("{}.baseline", function.name()));
-            for name in ["alwaysinline", "optsize", "minsize"] {
-                function.remove_attribute(Place::Function, name);
-            }
-            ["noinline", "optnone"]
-                .iter()
-                .for_each(|name| function.add_attribute(Place::Function, name, 0));
+            forgo_optimisation(function);
         }
         for function in module.definitions() {
             function.add_setting("target-cpu", "x86-64-v3");

@@ -5,7 +5,7 @@
 
 use super::abi::{self, Wait};
 use super::step::Step;
-use super::values::{self, Keeping, Survivor};
+use super::values::{self, Keeping, Survivor, Waits};
 use super::{stack, waits};
 use crate::llvm::Opcode::*;
 use crate::llvm::{Block, Builder, Cfg, Module, Type, Value};
@@ -88,15 +88,14 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step) -> Machine {
     let mut splitter = Splitter::new(module, step, &cuts);
     let homes: Vec<Value> = survivors
         .iter()
-        .map(|survivor| splitter.keep(survivor, &cfg))
+        .map(|survivor| splitter.keep(survivor))
         .collect();
     for (survivor, home) in survivors.iter().zip(homes) {
         demote(module, survivor.value, home);
     }
+    let waits = Waits::new(&cfg, &resumes);
     let starts = [0].iter().chain(&resumes);
-    let next_sites: Vec<HashSet<usize>> = starts
-        .map(|block| splitter.sites_after(&cfg, *block).clone())
-        .collect();
+    let next_sites = starts.map(|block| waits.ahead_of(*block).sites);
     let (key_words, slot_bytes) = splitter.finish();
     let longest_key = |sites: HashSet<usize>| {
         sites
@@ -105,7 +104,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step) -> Machine {
             .max()
             .unwrap_or(0)
     };
-    let next_key_words = next_sites.into_iter().map(longest_key).collect();
+    let next_key_words = next_sites.map(longest_key).collect();
     let sites = cuts
         .iter()
         .zip(key_words)
@@ -196,8 +195,6 @@ struct Splitter<'a> {
     /// For each site: where resuming starts, what was recomputed there, and its key's length.
     entries: Vec<(Block, HashMap<Value, Value>, u64)>,
     slot_bytes: u64,
-    /// The answers of [`Self::sites_after`].
-    next_sites: HashMap<usize, HashSet<usize>>,
 }
 
 impl<'a> Splitter<'a> {
@@ -218,7 +215,6 @@ impl<'a> Splitter<'a> {
             start,
             entries: cuts.iter().map(entry).collect(),
             slot_bytes: (1 + abi::MAX_KEY_WORDS) * 4 * abi::ROW,
-            next_sites: HashMap::new(),
         }
     }
 
@@ -232,8 +228,8 @@ impl<'a> Splitter<'a> {
         )
     }
 
-    /// Saves and restores a value at each of its sites. Returns its local variable.
-    fn keep(&mut self, survivor: &Survivor, cfg: &Cfg) -> Value {
+    /// Saves and restores a value. Returns its local variable.
+    fn keep(&mut self, survivor: &Survivor) -> Value {
         let (context, value, ty) = (self.module.context, survivor.value, survivor.value.ty());
         let word = context.int(32);
         let home = context.builder().at_end(self.dispatch).alloca(ty);
@@ -249,39 +245,43 @@ impl<'a> Splitter<'a> {
         if survivor.keeping == Keeping::Slot {
             self.slot_bytes = row + self.module.size_of(stored_ty) * abi::ROW;
         }
-        for &site in &survivor.sites {
-            let leaving = context
-                .builder()
-                .before(self.cuts[site].before.terminator());
+        let fill_slot = |builder: Builder<'_>, value: Value| {
+            let widened = builder.cast(LLVMZExt, value, stored_ty);
+            builder.store(widened, self.slot(&builder, row, stored_ty));
+        };
+        if survivor.saved_at.is_none() {
+            fill_slot(context.builder().after(value), value);
+        }
+        let saved_at = survivor.saved_at.as_deref().unwrap_or_default();
+        for &site in saved_at {
+            let end = self.cuts[site].before.terminator();
+            let leaving = context.builder().before(end);
+            let current = leaving.load(ty, home);
+            match survivor.keeping {
+                Keeping::Key { words, stride } => {
+                    let first = self.entries[site].2;
+                    self.store_key(&leaving, current, first..first + words, stride);
+                }
+                _ => fill_slot(leaving, current),
+            }
+        }
+        for &site in &survivor.restored_at {
             let resuming = context.builder().at_end(self.entries[site].0);
             let restored = match survivor.keeping {
                 Keeping::Recompute => recompute(&resuming, value, &mut self.entries[site].1),
                 Keeping::Slot => {
-                    // Otherwise an earlier site has stored it.
-                    let home_block = cfg.number(value.block()).unwrap_or(0);
-                    if self.sites_after(cfg, home_block).contains(&site) {
-                        let widened = leaving.cast(LLVMZExt, leaving.load(ty, home), stored_ty);
-                        leaving.store(widened, self.slot(&leaving, row, stored_ty));
-                    }
-                    resuming.cast(
-                        LLVMTrunc,
-                        resuming.load(stored_ty, self.slot(&resuming, row, stored_ty)),
-                        ty,
-                    )
+                    let slot = self.slot(&resuming, row, stored_ty);
+                    resuming.cast(LLVMTrunc, resuming.load(stored_ty, slot), ty)
                 }
                 Keeping::Key { words, stride } => {
                     let first = self.entries[site].2;
-                    self.entries[site].2 += words;
-                    self.store_key(
-                        &leaving,
-                        leaving.load(ty, home),
-                        first..first + words,
-                        stride,
-                    );
                     self.load_key(&resuming, ty, first..first + words, stride)
                 }
             };
             resuming.store(restored, home);
+        }
+        if let Keeping::Key { words, .. } = survivor.keeping {
+            (saved_at.iter()).for_each(|site| self.entries[*site].2 += words);
         }
         home
     }
@@ -343,25 +343,6 @@ impl<'a> Splitter<'a> {
         } else {
             builder.binary(LLVMAdd, builder.resize(key, ty), ramp)
         }
-    }
-
-    /// The sites that a block leads to with no wait between.
-    fn sites_after(&mut self, cfg: &Cfg, from: usize) -> &HashSet<usize> {
-        let cuts = self.cuts;
-        let search = || {
-            let site_at: HashMap<Block, usize> =
-                cuts.iter().map(|cut| cut.before).zip(0..).collect();
-            let (mut seen, mut pending, mut sites) = (HashSet::new(), vec![from], HashSet::new());
-            while let Some(block) = pending.pop() {
-                if let Some(site) = site_at.get(&cfg.blocks[block]) {
-                    sites.insert(*site);
-                } else if seen.insert(block) {
-                    pending.extend(&cfg.successors[block]);
-                }
-            }
-            sites
-        };
-        self.next_sites.entry(from).or_insert_with(search)
     }
 
     /// Turns the waits into returns. Gives each site's key length, and the bytes of all slots.

@@ -3,7 +3,7 @@
 //!
 //! A `__noinline__` function stays apart unless it waits, polls or ends its thread.
 
-use super::{abi, waits};
+use super::{abi, unrolling, waits};
 use crate::llvm::{Block, Linkage, Module, Opcode, Place, Predicate, Uses, Value};
 use gpu_descriptor::Kernel;
 
@@ -177,11 +177,12 @@ pub(super) fn flatten(module: &Module<'_>) -> Result<(), String> {
     if let Some(wait) = module.function(abi::WAIT) {
         wait.add_attribute(Place::Function, "noduplicate", 0);
     }
+    module.run_passes("function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)")?;
+    module.definitions().into_iter().for_each(unrolling::limit);
     // Unrolling turns small arrays into values. Nothing is hoisted, which would only add to what
     // threads must keep while they wait.
     module.run_passes(
-        "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,\
-         loop(loop-rotate,indvars,loop-deletion,loop-unroll-full),\
+        "function(loop(loop-rotate,indvars,loop-deletion,loop-unroll-full),\
          sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg,loop-simplify),globaldce",
     )
 }

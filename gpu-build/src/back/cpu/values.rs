@@ -5,6 +5,7 @@ use super::shape::Shapes;
 use super::step::Step;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Cfg, Module, Value};
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 /// Working out a longer expression again costs more than storing its result.
@@ -26,8 +27,11 @@ pub(super) enum Keeping {
 pub(super) struct Survivor {
     pub value: Value,
     pub keeping: Keeping,
-    /// The indices of those waits.
-    pub sites: Vec<usize>,
+    /// The indices of the waits before which the thread saves it. `None` if the thread fills its slot
+    /// as soon as it has the value.
+    pub saved_at: Option<Vec<usize>>,
+    /// The waits after which the thread needs it before the next one.
+    pub restored_at: Vec<usize>,
 }
 
 /// `resumes` has, for each site, the block that follows the wait. The wait is its only predecessor.
@@ -37,22 +41,20 @@ pub(super) fn survivors(
     cfg: &Cfg,
     resumes: &[usize],
 ) -> Vec<Survivor> {
-    let site_at: HashMap<usize, usize> = resumes.iter().copied().zip(0..).collect();
+    let waits = Waits::new(cfg, resumes);
     let shapes = Shapes::guess(module, step, cfg);
     let (mut costs, mut key_words) = (HashMap::new(), vec![0; resumes.len()]);
     let mut found = Vec::new();
     for (home, block) in cfg.blocks.iter().enumerate() {
+        let ahead = LazyCell::new(|| waits.ahead_of(home));
         for value in block.instructions() {
             let cost = recompute_cost(step, value, &costs);
             costs.extend(cost.map(|cost| (value, cost)));
-            let mut sites: Vec<usize> = live_blocks(cfg, value, home)
-                .iter()
-                .filter_map(|b| site_at.get(b).copied())
-                .collect();
+            let uses = using_blocks(cfg, value);
+            let sites = waits.between(home, &uses, Reach::All);
             if sites.is_empty() {
                 continue;
             }
-            sites.sort_unstable();
             let bits = if value.ty().is_pointer() {
                 Some(64)
             } else {
@@ -73,37 +75,111 @@ pub(super) fn survivors(
                 }
                 _ => Keeping::Slot,
             };
+            let mut saved_at = sites;
+            saved_at.retain(|site| match keeping {
+                Keeping::Recompute => false,
+                Keeping::Key { .. } => true,
+                // At a later site, an earlier one has stored it.
+                Keeping::Slot => ahead.sites.contains(site),
+            });
+            let saving = saved_at
+                .iter()
+                .map(|site| cfg.predecessors[resumes[*site]][0]);
+            let readers = Vec::from_iter(saving.chain(uses.iter().copied()));
+            let mut restored_at = waits.between(home, &readers, Reach::Nearest);
+            let mut saved_at = Some(saved_at);
+            // It would be loaded only to be stored again.
+            if keeping == Keeping::Slot && !ahead.comes_back {
+                let for_uses = waits.between(home, &uses, Reach::Nearest);
+                if for_uses.len() < restored_at.len() {
+                    (saved_at, restored_at) = (None, for_uses);
+                }
+            }
             found.push(Survivor {
                 value,
                 keeping,
-                sites,
+                saved_at,
+                restored_at,
             });
         }
     }
     found
 }
 
-/// The blocks at whose start the value is still needed.
-fn live_blocks(cfg: &Cfg, value: Value, home: usize) -> HashSet<usize> {
-    let mut pending = Vec::new();
+/// A phi uses its value at the end of the block that it comes from.
+fn using_blocks(cfg: &Cfg, value: Value) -> Vec<usize> {
+    let mut blocks = Vec::new();
     for user in value.users() {
         if user.is(LLVMPHI) {
             let edges = user
                 .incoming()
                 .into_iter()
                 .filter(|(incoming, _)| *incoming == value);
-            pending.extend(edges.filter_map(|(_, from)| cfg.number(from)));
+            blocks.extend(edges.filter_map(|(_, from)| cfg.number(from)));
         } else {
-            pending.extend(cfg.number(user.block()));
+            blocks.extend(cfg.number(user.block()));
         }
     }
-    let mut live = HashSet::new();
-    while let Some(block) = pending.pop() {
-        if block != home && live.insert(block) {
-            pending.extend(&cfg.predecessors[block]);
-        }
+    blocks
+}
+
+/// Where the sites lie in a step.
+pub(super) struct Waits<'a> {
+    cfg: &'a Cfg,
+    /// By the block that follows the wait.
+    site_at: HashMap<usize, usize>,
+}
+
+#[derive(PartialEq)]
+enum Reach {
+    All,
+    /// Only the last site of each way.
+    Nearest,
+}
+
+/// What a block leads to with no wait between.
+#[derive(Default)]
+pub(super) struct Ahead {
+    pub sites: HashSet<usize>,
+    /// Whether that includes the block itself.
+    comes_back: bool,
+}
+
+impl<'a> Waits<'a> {
+    pub fn new(cfg: &'a Cfg, resumes: &[usize]) -> Self {
+        let site_at = resumes.iter().copied().zip(0..).collect();
+        Self { cfg, site_at }
     }
-    live
+
+    /// The sites on the ways from `home` to `ends`, in order.
+    fn between(&self, home: usize, ends: &[usize], reach: Reach) -> Vec<usize> {
+        let (mut pending, mut seen, mut sites) = (ends.to_vec(), HashSet::new(), Vec::new());
+        while let Some(block) = pending.pop() {
+            if block != home && seen.insert(block) {
+                let site = self.site_at.get(&block);
+                sites.extend(site);
+                if site.is_none() || reach == Reach::All {
+                    pending.extend(&self.cfg.predecessors[block]);
+                }
+            }
+        }
+        sites.sort_unstable();
+        sites
+    }
+
+    pub fn ahead_of(&self, from: usize) -> Ahead {
+        let (mut ahead, mut seen) = (Ahead::default(), HashSet::new());
+        let mut pending = self.cfg.successors[from].clone();
+        while let Some(block) = pending.pop() {
+            if let Some(site) = self.site_at.get(&block) {
+                ahead.sites.insert(*site);
+            } else if seen.insert(block) {
+                pending.extend(&self.cfg.successors[block]);
+            }
+        }
+        ahead.comes_back = seen.contains(&from);
+        ahead
+    }
 }
 
 /// How many instructions it takes to work a value out again, if that is possible and worthwhile.
