@@ -168,6 +168,7 @@ table! {
         LLVMGetInlineAsm(T, Text, usize, Text, usize, LLVMBool, LLVMBool, llvm_sys::LLVMInlineAsmDialect, LLVMBool) -> V;
         LLVMGetInlineAsmAsmString(V, *mut usize) -> Text;
         LLVMGetInlineAsmConstraintString(V, *mut usize) -> Text;
+        LLVMGetInlineAsmHasSideEffects(V) -> LLVMBool;
         LLVMGetInstructionOpcode(V) -> LLVMOpcode as c_uint;
         LLVMGetInstructionParent(V) -> B;
         LLVMGetIntTypeWidth(T) -> c_uint;

@@ -23,6 +23,26 @@ impl Value {
         let start = llvm!(LLVMGetInlineAsmConstraintString(callee.0, &mut len));
         Some(borrowed_text(start, len))
     }
+
+    /// Gives it another template.
+    pub fn set_assembly(self, text: &str) {
+        let Some((old, constraints)) = self.called_assembly().zip(self.assembly_constraints())
+        else {
+            return;
+        };
+        let new = llvm!(LLVMGetInlineAsm(
+            llvm!(LLVMGetCalledFunctionType(self.0)),
+            text.as_ptr().cast(),
+            text.len(),
+            constraints.as_ptr().cast(),
+            constraints.len(),
+            llvm!(LLVMGetInlineAsmHasSideEffects(old.0)),
+            0,
+            LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+            0
+        ));
+        self.set_operand(self.arguments().len() as u32, Value(new));
+    }
 }
 
 impl Builder<'_> {

@@ -14,7 +14,7 @@ use crate::passes::legalize::{
     empty_assembly, heap, index_variables, internalize, narrow_casts, primitives, printing, prune,
     references, restrict, routines, shared_tables, struct_arguments, variadic, watchdog,
 };
-use crate::passes::ptx::{thread_variables, translate};
+use crate::passes::ptx::{constant_bank, splice, thread_variables, translate};
 use crate::passes::tune::{cast_alignment, optimiser};
 use crate::support::failure::Failure;
 use crate::toolchain::codegen::Codegen;
@@ -98,6 +98,7 @@ pub(super) fn run<'a>(
     let (libraries, preludes) = (&compiler.libraries, &compiler.preludes);
     let as_cuda = |source: &str| libraries.compile_as_cuda(parser, preludes, source);
     let kernels = &findings.interface.kernels;
+    splice::strings(&module);
     if target.assembly != Some(Dialect::Ptx) {
         translate::run(&module, kernels, as_cuda)?;
     } else if settings.toolchain.ptxas.is_none() {
@@ -117,6 +118,7 @@ pub(super) fn run<'a>(
     findings.allocating = heap::users(&module, &findings.interface.kernels);
     thread_variables::place(&module, &findings.interface.kernels);
     shared_tables::make_local(&module)?;
+    constant_bank::define(&module);
     backend.inspect(&module, &mut findings)?;
     match target.assembly {
         _ if target.reads_source => {}

@@ -66,6 +66,55 @@ __global__ void a_register_outlives_its_statement(int* o) {
   asm volatile("}");
 }
 
+__device__ __forceinline__ void open_choice(bool is_chosen) {
+  asm volatile("{ .reg .pred %chosen;");
+  asm volatile("setp.ne.u32 %%chosen, %0, 0;" ::"r"(int(is_chosen)));
+}
+__device__ __forceinline__ void choose(int& to, int value) {
+  asm volatile("@%%chosen mov.b32 %0, %1;" : "+r"(to) : "r"(value));
+}
+__device__ __forceinline__ void close_choice() { asm volatile("}"); }
+
+// launch: 1 2 0
+// expect: 0 2 0 1 0 3
+__global__ void a_register_crosses_functions(int* o) {
+  int a = 0, b = 0, c = 0;
+  open_choice(threadIdx.x == 1);
+  choose(a, 1);
+  open_choice(threadIdx.x == 0);
+  choose(b, 2);
+  close_choice();
+  choose(c, 3);
+  close_choice();
+  o += 3 * threadIdx.x;
+  o[0] = a, o[1] = b, o[2] = c;
+}
+
+template <bool Up>
+struct Mode {
+  static constexpr const char text[] = ".rzi";
+};
+template <>
+struct Mode<true> {
+  static constexpr const char text[] = ".rpi";
+};
+template <bool Up>
+__device__ int whole(float x) {
+  int result;
+  asm("cvt%2.s32.f32 %0, %1;" : "=r"(result) : "f"(x), "C"(Mode<Up>::text));
+  return result;
+}
+
+// launch: 1 1 0
+// expect: 3 4 1 2 2 3
+__global__ void wide_registers_and_strings(int* o) {
+  unsigned __int128 swapped, value = 4 + o[99];
+  value = ((value << 32 | 3) << 32 | 2) << 32 | 1;
+  asm("{ .reg .b64 a, b; mov.b128 {a, b}, %1; mov.b128 %0, {b, a}; }" : "=q"(swapped) : "q"(value));
+  asm volatile("st.b128 [%0], %1;" ::"l"(o), "q"(swapped) : "memory");
+  o[4] = whole<false>(2.5f + o[99]), o[5] = whole<true>(2.5f + o[99]);
+}
+
 #define STEP(name, instruction)                                                \
   __device__ __forceinline__ unsigned name(unsigned a, unsigned b) {           \
     asm volatile(instruction " %0, %0, %1;" : "+r"(a) : "r"(b));               \
@@ -126,6 +175,20 @@ __global__ void special_registers(int* o) {
   *o++ = after > before;
   SPECIAL(lanemask_eq); SPECIAL(lanemask_lt); SPECIAL(lanemask_le); SPECIAL(lanemask_gt);
   SPECIAL(lanemask_ge);
+}
+
+// launch: 1 1 0
+// expect: 1 1 1
+__global__ void registers_of_the_device(int* o) {
+  unsigned own, count, warps;
+  asm("mov.u32 %0, %%smid; mov.u32 %1, %%nsmid; mov.u32 %2, %%nwarpid;"
+      : "=r"(own), "=r"(count), "=r"(warps));
+  o[0] = own < count, o[1] = warps >= 32;
+  unsigned long long start, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do asm volatile("fence.proxy.alias; nanosleep.u32 1000; mov.u64 %0, %%globaltimer;" : "=l"(now));
+  while (now == start);
+  o[2] = now > start;
 }
 
 // launch: 1 2 48

@@ -44,6 +44,22 @@ __global__ void named_barriers(int* o) {
   if (warp == 1 && blockIdx.x == 1) o[lane] = sum;
 }
 
+// Two pairs of warps count apart, twice, and the fifth warp takes no part.
+// launch: 1 160 0
+// expect: 22 1 0 13 1 0 21 1 0 13 1 0 0 0 0
+__global__ void counted_reductions(int* o) {
+  const unsigned t = threadIdx.x, pair = t / 64;
+  for (int round = 0; round < 2 && pair < 2; ++round) {
+    int count, any, all;
+    PTX("{ .reg .pred p, q; setp.eq.u32 p, %4, 0; bar.red.popc.u32 %0, %3, 64, p;"
+        "  barrier.red.or.pred q, %3, 64, p; selp.s32 %1, 1, 0, q;"
+        "  bar.red.and.pred q, %3, 64, p; selp.s32 %2, 1, 0, q; }",
+        : "=r"(count), "=r"(any), "=r"(all) : "r"(1 + pair), "r"(t % (3 + 2 * round)));
+    int* own = o + 6 * pair + 3 * round;
+    if (t % 64 == 40) own[0] = count, own[1] = any, own[2] = all;
+  }
+}
+
 __device__ void copy16(void* to, const void* from) {
   PTX("cp.async.cg.shared.global [%0], [%1], 16;", : : "r"(shared_address(to)), "l"(from));
 }

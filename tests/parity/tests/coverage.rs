@@ -18,6 +18,7 @@ const UNCOMPARED: &[(&str, &str)] = &[
          __nv_aligned_device_malloc __cvta_constant_to_generic \
          __cvta_generic_to_constant __cvta_generic_to_global __cvta_generic_to_local \
          __cvta_generic_to_shared __cvta_global_to_generic __cvta_local_to_generic \
+         __cvta_generic_to_grid_constant __cvta_grid_constant_to_generic \
          __cvta_shared_to_generic __isClusterShared __isCtaShared __isGridConstant",
     ),
     (

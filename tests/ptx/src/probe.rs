@@ -49,7 +49,11 @@ impl Probe {
     }
 
     fn registers(&self, pick: impl Fn(&PtxRole) -> Option<PtxRegisters>) -> Vec<PtxRegisters> {
-        let each = |it: PtxRegisters| vec![it; it.count.unwrap_or(1)];
+        // One of 128 bits is made of two.
+        let each = |it: PtxRegisters| match it.ty.bits() {
+            128 => vec![PtxRegisters::one(PtxType::named("b64").unwrap()); 2],
+            _ => vec![it; it.count.unwrap_or(1)],
+        };
         self.form
             .roles
             .iter()
@@ -69,14 +73,18 @@ fn flag() -> PtxRegisters {
     PtxRegisters::one(PtxType::named("pred").unwrap())
 }
 
-/// `all`, or families and starts of names between commas. Nothing chooses a sample.
+/// `all`, or families, starts of names and `new` between commas. Nothing chooses a sample.
 pub fn chosen(choice: &str) -> Vec<Probe> {
     let mut probes = all();
     if choice.is_empty() {
         return sample(probes);
     }
-    let is_named = |probe: &Probe, word| {
-        word == "all" || word == probe.form.family || probe.name.starts_with(word)
+    let recorded = include_str!("../recorded.txt").lines();
+    let recorded: HashSet<_> = recorded.filter_map(|it| it.split(' ').next()).collect();
+    let is_named = |probe: &Probe, word| match word {
+        "all" => true,
+        "new" => !recorded.contains(&*probe.name),
+        _ => word == probe.form.family || probe.name.starts_with(word),
     };
     probes.retain(|probe| choice.split(',').any(|word| is_named(probe, word)));
     probes
@@ -88,7 +96,7 @@ fn all() -> Vec<Probe> {
     // The others give no value to compare, and `tests/answers` tries them. The conformance suite has
     // `wmma`, whose operands are whole matrices in memory.
     let gives_value = |form: &PtxForm| {
-        !matches!(form.family, "control" | "barrier" | "wmma")
+        !matches!(form.family, "control" | "spaces" | "barrier" | "wmma")
             && !form
                 .modifiers
                 .iter()

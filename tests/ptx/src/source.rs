@@ -79,8 +79,11 @@ impl Statement {
             let is_exact = probe.form.opcode == "mov";
             let mut names = (0..it.count.unwrap_or(1)).map(|_| add(self, it.ty, is_exact));
             match it.count {
-                Some(_) => format!("{{{}}}", Vec::from_iter(names).join(", ")),
-                None => names.next().unwrap(),
+                // ptxas 13.0 loads only the low half of a `b128` in braces.
+                Some(_) if it.ty.bits() < 128 => {
+                    format!("{{{}}}", Vec::from_iter(names).join(", "))
+                }
+                _ => names.next().unwrap(),
             }
         };
         let operand = match role {
@@ -109,6 +112,12 @@ impl Statement {
     }
 
     fn source(&mut self, ty: PtxType, is_exact: bool) -> String {
+        if ty.bits() == 128 {
+            let name = format!("s{}", self.words_read);
+            let [low, high] = [(); 2].map(|()| self.source(PtxType::named("b64").unwrap(), true));
+            self.ptx_before += &format!(".reg .b128 {name}; mov.b128 {name}, {{{low}, {high}}}; ");
+            return name;
+        }
         let ((constraint, cpp), word) = (register_class(ty), self.words_read);
         self.words_read += 1;
         let name = self.input(constraint, &format!("*(const {cpp}*)(in + {word})"));
@@ -121,6 +130,14 @@ impl Statement {
     }
 
     fn destination(&mut self, ty: PtxType, is_exact: bool) -> String {
+        if ty.bits() == 128 {
+            let name = format!("d{}", self.words_written);
+            let [low, high] =
+                [(); 2].map(|()| self.destination(PtxType::named("b64").unwrap(), true));
+            self.ptx_before += &format!(".reg .b128 {name}; ");
+            self.ptx_after += &format!("mov.b128 {{{low}, {high}}}, {name}; ");
+            return name;
+        }
         let ((constraint, cpp), word) = (register_class(ty), self.words_written);
         self.words_written += 1;
         self.outputs
@@ -155,7 +172,7 @@ impl Statement {
         };
         let mut pointer = format!("memory + 2 * ({case}) + {}", self.addresses);
         self.addresses += 1;
-        let is_shared_address = probe.form.is_shared_address(place);
+        let is_shared_address = probe.form.window(place).is_some();
         if is_shared_address || place == PtxPlace::Shared {
             let meet = if probe.form.family == "matrix" {
                 "__syncwarp();"

@@ -24,14 +24,18 @@ __GPU_FUNCTION void cudaGridDependencySynchronize() {
         : "l"(pointer));                                                    \
     return answer;                                                          \
   }
-#else
-#define __GPU_IS_IN_SPACE(name, space) \
-  __GPU_FUNCTION unsigned int name(const void*) { return __gpu_unsupported(#name), 0; }
-#endif
 __GPU_IS_IN_SPACE(__isGridConstant, "param")
 __GPU_IS_IN_SPACE(__isCtaShared, "shared::cta")
 __GPU_IS_IN_SPACE(__isClusterShared, "shared::cluster")
 #undef __GPU_IS_IN_SPACE
+#else
+__GPU_FUNCTION unsigned int __isGridConstant(const void*) {
+  return __gpu_unsupported("__isGridConstant"), 0;
+}
+// Each block is a cluster of its own.
+__GPU_FUNCTION unsigned int __isCtaShared(const void* pointer) { return __isShared(pointer); }
+__GPU_FUNCTION unsigned int __isClusterShared(const void* pointer) { return __isShared(pointer); }
+#endif
 
 // Clusters. Other targets leave out the kernels that reach these.
 #ifdef __GPU_TARGET_NVPTX__

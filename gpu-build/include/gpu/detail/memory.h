@@ -148,38 +148,3 @@ __GPU_PLAIN_STORE(__stcs)
 #endif
 #undef __GPU_STORE
 #undef __GPU_LOAD
-
-// Off NVIDIA, most of these cost the kernels that reach them.
-#define __GPU_ADDRESS_SPACE(name, Name, ptx, number)                                             \
-  __GPU_FUNCTION unsigned int __is##Name(const void* pointer) {                                  \
-    return __GPU_NVPTX_OR(__nvvm_isspacep_##ptx(pointer), (__gpu_unsupported("__is" #Name), 0)); \
-  }                                                                                              \
-  __GPU_FUNCTION __gpu::usize __cvta_generic_to_##name(const void* pointer) {                    \
-    return __GPU_NVPTX_OR(                                                                       \
-        (__gpu::usize)(const __attribute__((address_space(number))) void*)pointer,               \
-        (__gpu_unsupported("__cvta_generic_to_" #name), 0));                                     \
-  }                                                                                              \
-  __GPU_FUNCTION void* __cvta_##name##_to_generic(__gpu::usize address) {                        \
-    return __GPU_NVPTX_OR((void*)(__attribute__((address_space(number))) void*)address,          \
-                          (__gpu_unsupported("__cvta_" #name "_to_generic"), nullptr));          \
-  }
-#ifdef __GPU_TARGET_NVPTX__
-__GPU_ADDRESS_SPACE(global, Global, global, 1)
-__GPU_ADDRESS_SPACE(shared, Shared, shared, 3)
-#else
-__GPU_FUNCTION unsigned int __isGlobal(const void*) { return __gpu_unsupported("__isGlobal"), 0; }
-__GPU_FUNCTION __gpu::usize __cvta_generic_to_global(const void* pointer) {
-  return __gpu::usize(pointer);
-}
-__GPU_FUNCTION void* __cvta_global_to_generic(__gpu::usize address) { return (void*)address; }
-__GPU_FUNCTION unsigned int __isShared(const void* pointer) { return __gpu::is_shared(pointer); }
-__GPU_FUNCTION __gpu::usize __cvta_generic_to_shared(const void* pointer) {
-  return __gpu::shared_address(pointer);
-}
-__GPU_FUNCTION void* __cvta_shared_to_generic(__gpu::usize address) {
-  return __gpu::shared_pointer(address);
-}
-#endif
-__GPU_ADDRESS_SPACE(constant, Constant, const, 4)
-__GPU_ADDRESS_SPACE(local, Local, local, 5)
-#undef __GPU_ADDRESS_SPACE

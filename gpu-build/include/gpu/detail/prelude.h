@@ -25,6 +25,7 @@
 #include "warp.h"
 #include "atomic.h"
 #include "memory.h"
+#include "address_spaces.h"
 #ifdef __GPU_SOURCE_CUDA__
 #include "hopper.h"
 #endif

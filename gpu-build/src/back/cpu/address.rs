@@ -3,9 +3,8 @@
 //! Offsets are worked out modulo 2^32. Sums, products and casts between 32 and 64 bits all keep
 //! that remainder, whatever wraps, so no proof here rests on an index staying in range.
 
-use super::abi;
 use super::region::Region;
-use crate::llvm::Opcode::*;
+use super::{abi, linear};
 use crate::llvm::{Module, Value};
 use std::collections::HashMap;
 
@@ -103,9 +102,16 @@ impl Address {
             let product = (number as u32).wrapping_mul(factor);
             self.constant = self.constant.wrapping_add(product);
         } else if let Some((parts, offset)) = parts(module, value).filter(|_| depth < MAX_DEPTH) {
-            self.constant = self.constant.wrapping_add(offset.wrapping_mul(factor));
+            self.constant = self
+                .constant
+                .wrapping_add(factor.wrapping_mul(offset as u32));
             for (part, multiple) in parts {
-                self.add(module, part, factor.wrapping_mul(multiple), depth + 1);
+                self.add(
+                    module,
+                    part,
+                    factor.wrapping_mul(multiple as u32),
+                    depth + 1,
+                );
             }
         } else {
             let sum = self.terms.entry(value).or_default();
@@ -114,40 +120,11 @@ impl Address {
     }
 }
 
-/// The multiples and the constant whose sum is `value`.
-fn parts(module: &Module<'_>, value: Value) -> Option<(Vec<(Value, u32)>, u32)> {
+/// As [`linear::parts`], where the sum is right modulo 2^32.
+fn parts(module: &Module<'_>, value: Value) -> Option<(Vec<(Value, i64)>, i64)> {
     let is_wide = |value: Value| {
         value.ty().is_pointer() || value.ty().int_bits().is_some_and(|bits| bits >= 32)
     };
-    let known = [
-        LLVMAdd,
-        LLVMSub,
-        LLVMOr,
-        LLVMMul,
-        LLVMShl,
-        LLVMZExt,
-        LLVMSExt,
-        LLVMTrunc,
-        LLVMAddrSpaceCast,
-        LLVMGetElementPtr,
-    ];
-    let opcode = value.opcode_among(&known)?;
-    let operands = value.operands();
-    if !is_wide(value) || !operands.iter().copied().all(is_wide) {
-        return None;
-    }
-    let factors = match opcode {
-        LLVMGetElementPtr => {
-            let (indices, offset) = module.offset_parts(value)?;
-            let indices = indices.into_iter().map(|(index, by)| (index, by as u32));
-            return Some((indices.chain([(operands[0], 1)]).collect(), offset as u32));
-        }
-        LLVMOr if !value.is_disjoint() => return None,
-        LLVMAdd | LLVMOr => vec![1, 1],
-        LLVMSub => vec![1, u32::MAX],
-        LLVMMul => vec![operands[1].as_int()? as u32],
-        LLVMShl => vec![1u32.checked_shl(operands[1].as_int()?.try_into().ok()?)?],
-        _ => vec![1],
-    };
-    Some((operands.into_iter().zip(factors).collect(), 0))
+    linear::parts(module, value)
+        .filter(|_| is_wide(value) && value.operands().into_iter().all(is_wide))
 }

@@ -37,6 +37,9 @@ const FOLDER: Folder = Folder {
         ("interleave", |it| {
             interleave::coalesced_loops(it.module, step(it))
         }),
+        ("local_bounds", |it| {
+            local_bounds::answer(it.module, [(step(it), 4096)])
+        }),
         ("memory", memory),
         ("merge_waits", |it| lockstep::merge_waits(step(it))),
         ("recursion", recursion),
@@ -61,8 +64,11 @@ const FOLDER: Folder = Folder {
         ("unrolling", |it| unrolling::limit(it.function())),
         ("values", values),
     ],
-    // These put the passes in order, or write tables and loops from nothing.
-    not_passes: &["abi", "fields", "loops", "object", "program", "table"],
+    // These put the passes in order, or write tables and loops from nothing. The cases of `address`
+    // and `shape` cover `linear`.
+    not_passes: &[
+        "abi", "fields", "linear", "loops", "object", "program", "table",
+    ],
 };
 
 fn step(case: &Case<'_>) -> Step {

@@ -3,8 +3,8 @@
 use super::program::{self, Form};
 use super::step::{self, Step};
 use super::{
-    abi, arithmetic, calls, faults, interleave, lockstep, memory, recursion, retarget, split,
-    stack, streaming, table, waits,
+    abi, arithmetic, calls, faults, interleave, local_bounds, lockstep, memory, recursion,
+    retarget, split, stack, streaming, table, waits,
 };
 use crate::llvm::{Linkage, Module, Uses, Value};
 use crate::model::findings::Omissions;
@@ -105,6 +105,8 @@ pub(super) fn to_loops(
         }
     };
     let entries: Vec<_> = steps().map(entry).collect();
+    let frames = entries.iter().map(|entry| entry.machine.frame_bytes);
+    local_bounds::answer(module, steps().map(|it| it.1).zip(frames));
     retarget::remove_convergence(module);
     module.run_passes("function(mem2reg)")?;
 

@@ -15,6 +15,8 @@ mod fixtures;
 mod guards;
 mod independence;
 mod interleave;
+mod linear;
+mod local_bounds;
 mod lockstep;
 mod loops;
 mod lower;

@@ -3,6 +3,7 @@
 //! The guesses choose how values are kept and which loops are interleaved. Either choice is right
 //! for any value, so a wrong guess costs only speed.
 
+use super::linear;
 use super::step::Step;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Cfg, Module, Uses, Value};
@@ -109,20 +110,12 @@ impl Shapes {
     }
 
     fn derive(&self, module: &Module<'_>, value: Value) -> Shape {
-        let operand = |index| self.of(value.operand(index));
-        let factor = || value.operand(1).as_signed_int();
+        if let Some((parts, _)) = linear::parts(module, value) {
+            let add = |sum: Shape, (part, factor)| sum.plus(self.of(part), factor);
+            return parts.into_iter().fold(Shape::UNIFORM, add);
+        }
         let known = [
-            LLVMAdd,
-            LLVMSub,
-            LLVMOr,
-            LLVMMul,
-            LLVMShl,
-            LLVMZExt,
-            LLVMSExt,
-            LLVMTrunc,
             LLVMFreeze,
-            LLVMAddrSpaceCast,
-            LLVMGetElementPtr,
             LLVMPHI,
             LLVMLoad,
             LLVMAlloca,
@@ -130,17 +123,7 @@ impl Shapes {
             LLVMAtomicCmpXchg,
         ];
         match value.opcode_among(&known) {
-            Some(LLVMAdd) => operand(0).plus(operand(1), 1),
-            Some(LLVMOr) if value.is_disjoint() => operand(0).plus(operand(1), 1),
-            Some(LLVMSub) => operand(0).plus(operand(1), -1),
-            Some(LLVMMul) if factor().is_some() => {
-                Shape::UNIFORM.plus(operand(0), factor().unwrap_or(0))
-            }
-            Some(LLVMShl) if factor().is_some_and(|bits| (0..32).contains(&bits)) => {
-                Shape::UNIFORM.plus(operand(0), 1 << factor().unwrap_or(0))
-            }
-            Some(LLVMZExt | LLVMSExt | LLVMTrunc | LLVMFreeze | LLVMAddrSpaceCast) => operand(0),
-            Some(LLVMGetElementPtr) => self.address(module, value),
+            Some(LLVMFreeze) => self.of(value.operand(0)),
             Some(LLVMPHI) => {
                 // What comes around a loop is not known on the first trip.
                 let inputs = value
@@ -163,22 +146,5 @@ impl Shapes {
                     shape.combine(self.of(operand), |_, stride| (stride == 0).then_some(0))
                 }),
         }
-    }
-
-    fn address(&self, module: &Module<'_>, element: Value) -> Shape {
-        let operands = element.operands();
-        let (mut shape, mut ty) = (self.of(operands[0]), element.source_element_type());
-        for (depth, index) in operands[1..].iter().enumerate() {
-            if depth > 0 {
-                let member = |position| ty.undefined().element(position);
-                let Some(member) = member(index.as_int().unwrap_or(0) as u32).or_else(|| member(0))
-                else {
-                    return Varying;
-                };
-                ty = member.ty();
-            }
-            shape = shape.plus(self.of(*index), module.size_of(ty) as i64);
-        }
-        shape
     }
 }

@@ -62,7 +62,12 @@ fn with_known_constraints(mut statement: &str, own: Option<Dialect>) -> String {
                 |c: char| !c.is_ascii_alphabetic() || "min".contains(c) || classes.contains(c);
             // A register by its name, as in `"={v1}"`, is a register too.
             let (before, name) = token.split_once('{').unwrap_or((token, ""));
-            output.extend(before.chars().map(|c| if is_known(c) { c } else { 'r' }));
+            output.extend(before.chars().map(|c| match c {
+                // A string, for `passes/ptx/splice.rs`.
+                'C' => 'i',
+                _ if is_known(c) => c,
+                _ => 'r',
+            }));
             output += if name.is_empty() { "" } else { "r\"" };
         }
     }

@@ -1,12 +1,14 @@
 //! Runs `fixtures/passes/ptx/`. `tests/ptx` checks what each instruction means.
 
-use super::{thread_variables, translate};
+use super::{constant_bank, splice, thread_variables, translate};
 use crate::passes::harness::{AMDGCN, Case, Folder};
 
 const FOLDER: Folder = Folder {
     path: "passes/ptx",
     target: AMDGCN,
     passes: &[
+        ("constant_bank", |it| constant_bank::define(it.module)),
+        ("splice", |it| splice::strings(it.module)),
         ("thread_variables", |it| {
             thread_variables::place(it.module, &it.interface.kernels)
         }),

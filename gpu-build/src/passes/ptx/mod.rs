@@ -4,10 +4,12 @@
 //! `translate/` makes the IR. For NVIDIA, `statement.rs` skims any text without judging it, and
 //! `isa.rs` says what its instructions need.
 
+pub(crate) mod constant_bank;
 #[cfg(test)]
 mod fixtures;
 pub(crate) mod forms;
 mod isa;
+pub(crate) mod splice;
 mod statement;
 mod syntax;
 mod template;

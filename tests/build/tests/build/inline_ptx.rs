@@ -7,6 +7,12 @@ fn build(source: &str, targets: &str) -> Outcome {
     Project::single("", source).build_with(&[("GPU_BUILD_TARGETS", targets)])
 }
 
+fn kernel((number, (ptx, _)): (usize, (&str, &str))) -> String {
+    format!(
+        "__global__ void k{number}(int* x) {{ asm volatile(\"{ptx}\" : \"+r\"(*x) : \"l\"(x)); }}\n"
+    )
+}
+
 #[test]
 fn malformed_ptx_is_an_error_on_every_target() {
     let source = r#"__device__ void unused() { asm("mov.u32 ,;"); }
@@ -23,34 +29,56 @@ __global__ void k(float* x) {
 }
 
 #[test]
+fn a_wrong_operand_is_an_error_on_every_target() {
+    let cases = [
+        (
+            "mad.lo.u32 %0, %0, %0;",
+            "`mad.lo.u32` takes 4 operands, but is given 3",
+        ),
+        (
+            "bar.sync 1, 32, 0;",
+            "`bar.sync` takes 1 or 2 operands, but is given 3",
+        ),
+        (
+            "add.u64 %0, %1, %1;",
+            "`add.u64` needs a register of 64 bits, but is given one of 32",
+        ),
+        (
+            "st.u64 [%1], %0;",
+            "`st.u64` needs a register of 64 bits, but is given one of 32",
+        ),
+        (
+            "ld.v2.u32 {%0}, [%1];",
+            "`ld.v2.u32` is given an operand of the wrong kind, or a vector of the wrong length",
+        ),
+        ("@%0 trap;", "`trap` has a guard that is no predicate"),
+    ];
+    let source = String::from_iter(cases.into_iter().enumerate().map(kernel));
+    let expected = (1..)
+        .zip(cases)
+        .map(|(line, (_, what))| format!("a.cu:{line}: error: malformed inline PTX: {what}"));
+    let expected = Vec::from_iter(expected);
+    for target in ["sm_75", "gfx1100", "cpu"] {
+        build(&source, target).fails_with(&Vec::from_iter(expected.iter().map(String::as_str)));
+    }
+}
+
+#[test]
 fn what_is_not_translated_costs_only_its_kernel() {
     let cases = [
         ("wgmma.fence.sync.aligned;", "`wgmma.fence.sync.aligned`"),
         ("fma.rn.oob.f16x2 %0, %0, %0, %0;", "`fma.rn.oob.f16x2`"),
-        ("mov.u32 %0, %%smid;", "`mov.u32` with `%smid`"),
+        ("mov.u32 %0, %%pm0;", "`mov.u32` with `%pm0`"),
         ("min.f32 %0, %0, %0, %0;", "`min.f32` with these operands"),
         ("add.f32 %0, %0, 1;", "`add.f32` with these operands"),
-        (
-            "add.u64 %0, %1, %1;",
-            "`add.u64` with a register that is too narrow",
-        ),
-        (
-            "ld.u32 %0, [%0];",
-            "`ld.u32` with a register that is too narrow",
-        ),
+        ("ld.u32 %0, [%0];", "`ld.u32` with an address of 32 bits"),
         ("{ .reg .b32 t; } mov.b32 %0, t;", "`mov.b32` with `t`"),
-        ("@%0 trap;", "`trap` under a guard that is no predicate"),
         (
             "{ inner: } bra inner;",
             "`bra` to `inner`, outside its statement",
         ),
         ("{ .local .b32 x; }", "`.local`"),
     ];
-    let kernel = |(number, (ptx, _))| {
-        format!(
-            "__global__ void k{number}(int* x) {{ asm volatile(\"{ptx}\" : \"+r\"(*x) : \"l\"(x)); }}\n"
-        )
-    };
     let source = String::from_iter(cases.into_iter().enumerate().map(kernel))
         + r#"__global__ void kept(long* x) { asm("popc.b64 %0, %0;" : "+l"(*x)); }"#;
     let warnings = build(&source, "gfx1100,cpu").ok().warnings();

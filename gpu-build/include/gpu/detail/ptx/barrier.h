@@ -7,11 +7,21 @@
 
 namespace __gpu::ptx {
 
-// For each barrier: how often it has opened, in the upper half, and how many threads have come
-// since.
-__GPU_INLINE u32* barrier_states() {
-  __shared__ u32 states[16];
+// Who has come to a barrier since it last opened.
+struct Arrivals {
+  u16 threads, votes;
+  u32 waiting_warps;
+};
+
+__GPU_INLINE u64* barrier_states() {
+  __shared__ u64 states[16];
   return states;
+}
+
+// For each warp that waits: zero, and then one more than the votes.
+__GPU_INLINE u32* barrier_answers() {
+  __shared__ u32 answers[32];
+  return answers;
 }
 
 // The build moves the calls of such a function to the start of the kernels that reach one.
@@ -21,22 +31,43 @@ extern "C" __device__ __attribute__((always_inline, nodebug)) void __gpu_ptx_at_
   barrier();
 }
 
-// A barrier for `count` threads. A warp counts as 32, however many of its lanes are left.
-__GPU_PTX() void arrive(u32 number, u32 count) {
-  __gpu_ptx_at_start_barriers();
-  u32* state = barrier_states() + number % 16;
-  __syncwarp();
-  if (__builtin_ctz(__ballot_sync(whole_warp, true)) == warp_lane()) {
+// For one lane of each warp, which counts as 32 however many are left. Gives the votes of all.
+__GPU_PTX() u32 arrive_for_warp(u32 number, u32 count, u32 votes) {
+  const u32 warp = linear_thread() / 32;
+  u32* const answers = barrier_answers();
+  const auto joined = [=](u64 state) __GPU_LAMBDA {
+    Arrivals all = bit_cast<Arrivals>(state);
+    all.threads += 32, all.votes += votes;
+    all.waiting_warps |= u32(!__GPU_PTX_HAS("arrive")) << warp;
+    return all;
+  };
+  atomic_store<Scope::block>(answers + warp, 0u);
+  fence<Scope::block>();
+  const Arrivals all =
+      joined(atomic_update<Scope::block>(barrier_states() + number % 16, [=](u64 old) __GPU_LAMBDA {
+        return joined(old).threads >= count ? 0 : bit_cast<u64>(joined(old));
+      }));
+  if (all.threads >= count) {
     fence<Scope::block>();
-    const u32 before = atomic_update<Scope::block>(state, [=](u32 old) __GPU_LAMBDA {
-      return u16(old + 32) >= count ? (old | 0xffff) + 1 : old + 32;
-    });
-    if constexpr (!F::has("arrive")) {
-      while (atomic_load<Scope::block>(state) >> 16 == before >> 16) pause(0);
-      fence<Scope::block>();
-    }
+    for (u32 left = all.waiting_warps; left; left &= left - 1)
+      atomic_store<Scope::block>(answers + __builtin_ctz(left), all.votes + 1u);
   }
+  if constexpr (F::has("arrive")) return 0;
+  u32 answer;
+  while (!(answer = atomic_load<Scope::block>(answers + warp))) pause(0);
+  fence<Scope::block>();
+  return answer - 1;
+}
+
+// A barrier for `count` threads. Gives how many of them voted.
+__GPU_PTX() u32 arrive(u32 number, u32 count, bool vote = false) {
+  __gpu_ptx_at_start_barriers();
   __syncwarp();
+  const u32 leader = __builtin_ctz(__ballot_sync(whole_warp, true));
+  u32 votes = __GPU_PTX_HAS("red") ? __builtin_popcount(__ballot_sync(whole_warp, vote)) : 0;
+  if (leader == warp_lane()) votes = arrive_for_warp<F>(number, count, votes);
+  __syncwarp();
+  return __GPU_PTX_HAS("red") ? __shfl_sync(whole_warp, votes, leader) : 0;
 }
 
 // With no count, all the block's threads take part, so the number makes no difference.
@@ -50,6 +81,10 @@ __GPU_PTX() void op_bar(u32 number, u32 count) { arrive<F>(number, count); }
 __GPU_PTX() TypeOf<F> op_bar(u32, pred vote) {
   if constexpr (F::has("and")) return barrier_count(!vote) == 0;
   return barrier_count(vote);
+}
+__GPU_PTX() TypeOf<F> op_bar(u32 number, u32 count, pred vote) {
+  if constexpr (F::has("and")) return arrive<F>(number, count, !vote) == 0;
+  return arrive<F>(number, count, vote);
 }
 __GPU_PTX(class... Operands) auto op_barrier(Operands... operands) {
   return op_bar<F>(operands...);

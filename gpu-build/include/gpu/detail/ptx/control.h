@@ -1,6 +1,7 @@
-// Special registers, address spaces, fences and hints.
+// Special registers, fences and hints.
 #pragma once
 
+#include "../sync/poll.h"
 #include "form.h"
 
 namespace __gpu::ptx {
@@ -24,6 +25,14 @@ __GPU_PTX() u32 read_lanemask_ge() { return ~0u << warp_lane(); }
 __GPU_PTX() u32 read_clock() { return cycles(); }
 __GPU_PTX() u32 read_clock_hi() { return cycles() >> 32; }
 __GPU_PTX() u64 read_clock64() { return cycles(); }
+__GPU_PTX() u64 read_globaltimer() { return nanoseconds(); }
+__GPU_PTX() u32 read_globaltimer_lo() { return nanoseconds(); }
+__GPU_PTX() u32 read_globaltimer_hi() { return nanoseconds() >> 32; }
+
+// PTX lets any number of blocks share a multiprocessor, so all may.
+__GPU_PTX() u32 read_smid() { return 0; }
+__GPU_PTX() u32 read_nsmid() { return 1; }
+__GPU_PTX() u32 read_nwarpid() { return 64; }
 
 __GPU_PTX() u32 read_dynamic_smem_size() {
 #ifdef __GPU_TARGET_CPU__
@@ -33,24 +42,21 @@ __GPU_PTX() u32 read_dynamic_smem_size() {
 #endif
 }
 
-// A global address is the same as its generic one.
-__GPU_PTX() u64 op_cvta(u64 address) {
-  if constexpr (F::has("global")) return address;
-  if constexpr (F::has("to")) return shared_address(reinterpret_cast<void*>(address));
-  return reinterpret_cast<u64>(shared_pointer(address));
-}
-__GPU_PTX() pred op_isspacep(u64 address) { return is_shared(reinterpret_cast<void*>(address)); }
-
 __GPU_PTX() b64 op_createpolicy(f32 = 1) { return 0; }
 __GPU_PTX() void op_prefetch(void*) {}
 __GPU_PTX() void op_prefetchu(void*) {}
+__GPU_PTX() void op_applypriority(void*, u32) {}
 
 // No launch starts before those that it depends on have ended.
 __GPU_PTX() void op_griddepcontrol() {}
 
 __GPU_PTX() void op_nanosleep(u32 nanoseconds) { pause(nanoseconds); }
-__GPU_PTX() void op_membar() { fence<scope_of<F>>(); }
-__GPU_PTX() void op_fence() { fence<scope_of<F>>(); }
+
+// All that is translated reaches memory in one way, so there are no proxies to order.
+__GPU_PTX() void op_fence() {
+  if constexpr (!F::has("proxy")) fence<scope_of<F>>();
+}
+__GPU_PTX() void op_membar() { op_fence<F>(); }
 
 __GPU_PTX() void op_exit() {
 #ifdef __GPU_TARGET_CPU__

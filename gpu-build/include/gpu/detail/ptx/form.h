@@ -28,6 +28,7 @@ using b8 = u8;
 using b16 = u16;
 using b32 = u32;
 using b64 = u64;
+using b128 = unsigned __int128;
 using s8 = signed char;
 using s16 = short;
 using s32 = i32;
@@ -154,14 +155,18 @@ __GPU_INLINE void repeat(const Body& body) {
   }
 }
 
-// An address that counts within shared memory. One of more than 32 bits is a generic address, which
+// An address that counts within one space. One of more than 32 bits is a generic address, which
 // NVIDIA's GPUs cut down to the same.
-struct SharedAddress {
+template <void* (*Pointer)(u32)>
+struct AddressIn {
   u64 offset;
   __GPU_INLINE operator void*() const {
-    return offset >> 32 ? reinterpret_cast<void*>(offset) : shared_pointer(offset);
+    return offset >> 32 ? reinterpret_cast<void*>(offset) : Pointer(offset);
   }
 };
+using SharedAddress = AddressIn<shared_pointer>;
+using LocalAddress = AddressIn<local_pointer>;
+using ConstantAddress = AddressIn<constant_pointer>;
 
 constexpr u32 whole_warp = ~0u;
 __GPU_INLINE u32 warp_lane() { return lane_id() & 31; }

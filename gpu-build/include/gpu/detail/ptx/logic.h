@@ -14,6 +14,9 @@ __GPU_PTX(class Part, int N) TypeOf<F> op_mov(const Part (&parts)[N]) {
 __GPU_PTX(class Part, int N) void op_mov(Part (&parts)[N], TypeOf<F> a) {
   __builtin_memcpy(parts, &a, sizeof a);
 }
+__GPU_PTX(class T, int N) void op_mov(T (&to)[N], const T (&from)[N]) {
+  __builtin_memcpy(to, from, sizeof to);
+}
 
 __GPU_PTX(class T) T op_and(T a, T b) { return a & b; }
 __GPU_PTX(class T) T op_or(T a, T b) { return a | b; }

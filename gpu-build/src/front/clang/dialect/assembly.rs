@@ -39,6 +39,18 @@ pub(super) fn separate_operands(module: &Module<'_>, rewrite: &mut Rewrite) {
     }
 }
 
+/// nvcc's `C` constraint writes a constant string into the statement. `passes/ptx/splice.rs` does that.
+pub(super) fn pass_strings(module: &Module<'_>, rewrite: &mut Rewrite) {
+    let syntax = &module.syntax;
+    for error in &module.errors {
+        let Some((_, colon)) = statement_around(syntax, error.place) else {
+            continue;
+        };
+        let places = syntax.level(colon).filter(|it| syntax.at(*it) == "\"C\"");
+        (rewrite.edits).extend(places.map(|it| syntax.replace_token(it, "\"i\"")));
+    }
+}
+
 /// The opening bracket and the first colon of the `asm` statement that directly holds `place`.
 fn statement_around(syntax: &Syntax<'_>, place: usize) -> Option<(usize, usize)> {
     let open = syntax.enclosing(place)?;

@@ -36,6 +36,7 @@ type Step = fn(&Module<'_>, &mut Rewrite);
 const GROUPS: [&[Step]; 4] = [
     &[
         assembly::escape_registers,
+        assembly::pass_strings,
         assembly::separate_operands,
         default_arguments::rename_parameters,
         spelling::follow_suggestions,

@@ -21,7 +21,7 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let (mut rows, mut sets) = (Vec::new(), Sets::new());
     for (family, text) in families!(
         "sets", "integer", "logic", "compare", "float", "convert", "float8", "memory", "copy",
-        "warp", "matrix", "wmma", "control", "barrier"
+        "warp", "matrix", "wmma", "video", "control", "spaces", "barrier"
     ) {
         for line in text.lines() {
             let (pattern, rest) = line.split_once(' ').unwrap_or((line, ""));
@@ -104,9 +104,11 @@ impl Form {
         self.modifiers.iter().filter_map(|it| Type::named(it))
     }
 
-    /// Whether an address operand counts from the start of shared memory, rather than being generic.
-    pub fn is_shared_address(&self, place: Place) -> bool {
-        place != Place::Global && self.modifiers.iter().any(|it| it.starts_with("shared"))
+    /// The space that an address operand counts within, unless it is a generic address.
+    pub fn window(&self, place: Place) -> Option<&'static str> {
+        let is_named = |space: &&str| self.modifiers.iter().any(|it| it.starts_with(space));
+        let mut spaces = ["shared", "local", "const", "param"].into_iter();
+        spaces.find(is_named).filter(|_| place != Place::Global)
     }
 }
 

@@ -43,6 +43,7 @@ const TYPES: &[Type] = {
         row("b16", Unsigned, 16, 1),
         row("b32", Unsigned, 32, 1),
         row("b64", Unsigned, 64, 1),
+        row("b128", Unsigned, 128, 1),
         row("u2", Unsigned, 2, 1),
         row("u4", Unsigned, 4, 1),
         row("u8", Unsigned, 8, 1),

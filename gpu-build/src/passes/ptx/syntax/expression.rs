@@ -52,6 +52,17 @@ const OPERATORS: [(&str, u8); 18] = [
 ];
 
 impl Expression {
+    /// The registers, labels and variables in it, without their selectors.
+    pub fn names(&self) -> Vec<&str> {
+        match self {
+            Name(name) => name.split('.').take(1).collect(),
+            Not(inner) => inner.names(),
+            Pair(pair) => pair.iter().flat_map(Self::names).collect(),
+            Sum(all) | Vector(all) | Address(all) => all.iter().flat_map(Self::names).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     fn is_constant(&self) -> bool {
         matches!(self, Integer { .. } | Double(_) | Single(_))
     }

@@ -162,6 +162,73 @@ const TOKENS: [&str; 36] = [
     "é",
 ];
 
+const GAPS: [&str; 5] = ["", " ", "\n\t", " /* a, b; */", " // }\n"];
+
+/// A constant's text, with spaces between its tokens, and the value that Rust gives it.
+fn number() -> impl Strategy<Value = (String, i64)> + Clone {
+    let literal = (0..i64::MAX, 0..60_u32, 0..4_usize).prop_map(|(bits, shift, base)| {
+        let n: i64 = bits >> shift;
+        let texts = [
+            format!("{n}"),
+            format!("{n:#x}"),
+            format!("0{n:o}"),
+            format!("{n:#b}"),
+        ];
+        (texts[base].clone(), n)
+    });
+    literal.prop_recursive(3, 8, 2, |inner| {
+        (inner.clone(), inner.clone(), inner, 0..4).prop_map(|((a, x), (b, y), (c, z), shape)| {
+            match shape {
+                0 => (
+                    format!("( {a} + {b} * {c} )"),
+                    x.wrapping_add(y.wrapping_mul(z)),
+                ),
+                1 => (
+                    format!("( {a} - {b} - {c} )"),
+                    x.wrapping_sub(y).wrapping_sub(z),
+                ),
+                2 => (format!("( {a} | {b} ^ {c} & {a} )"), x | (y ^ (z & x))),
+                _ => (
+                    format!("( {a} ? - {b} : ~ {c} )"),
+                    if x != 0 { y.wrapping_neg() } else { !z },
+                ),
+            }
+        })
+    })
+}
+
+/// An operand's text, and what it means.
+fn operand() -> impl Strategy<Value = (String, Expression)> {
+    let register = || "%?[a-z_][a-z0-9_$]{0,3}|%[0-9]{1,2}";
+    let constant = number().prop_map(|(text, n)| {
+        let value = Integer {
+            bits: n as u64,
+            is_unsigned: false,
+        };
+        (format!("(.s64) {text}"), value)
+    });
+    let address = (register(), constant.clone()).prop_map(|(base, (text, offset))| {
+        (
+            format!("[ {base} + {text} ]"),
+            Address(vec![Sum(vec![name(&base), offset])]),
+        )
+    });
+    prop_oneof![
+        constant,
+        address,
+        register().prop_map(|it| (it.clone(), Name(it))),
+        register().prop_map(|it| (format!("! {it}"), Not(Name(it).into()))),
+        (register(), register())
+            .prop_map(|(d, p)| (format!("{d} | {p}"), Pair([Name(d), Name(p)].into()))),
+        prop::collection::vec(register(), 1..5).prop_map(|all| {
+            (
+                format!("{{ {} }}", all.join(" , ")),
+                Vector(all.into_iter().map(Name).collect()),
+            )
+        }),
+    ]
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 4000, ..crate::seeded() })]
 
@@ -170,9 +237,26 @@ proptest! {
         start in prop::sample::select(&["", "add.u32 a, "][..]),
         tokens in prop::collection::vec(prop::sample::select(&TOKENS[..]), 0..14),
     ) {
-        if let Err(error) = parse(&(start.to_owned() + &tokens.concat())) {
-            prop_assert!(error.to_string().ends_with('^'));
+        let text = start.to_owned() + &tokens.concat();
+        if let Err(error) = parse(&text) {
+            // The quoted line is a part of the text, and the mark lies in it or just after.
+            let report = error.to_string();
+            let [mark, line] = [0, 1].map(|back| report.rsplit("\n  | ").nth(back).unwrap());
+            prop_assert!(line.split_whitespace().all(|word| text.contains(word)), "{}", report);
+            prop_assert!(mark.len() <= line.chars().count() + 1, "{}", report);
         }
+    }
+
+    #[test]
+    fn operands_are_read_back_however_they_are_spaced(
+        written in prop::collection::vec(operand(), 1..5),
+        gaps in prop::collection::vec(prop::sample::select(&GAPS[..]), 1..8),
+    ) {
+        let (texts, expected): (Vec<_>, Vec<_>) = written.into_iter().unzip();
+        let text = texts.join(" , ");
+        let words = text.split(' ').zip(gaps.iter().cycle());
+        let text = String::from_iter(words.flat_map(|(word, gap)| [word, gap]));
+        prop_assert_eq!(operands(&text), expected, "{}", text);
     }
 
     /// The lenient reader of `statement.rs` shares no code with the parser.

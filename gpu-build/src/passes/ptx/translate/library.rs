@@ -108,10 +108,12 @@ fn parameter(form: &Form, role: &Role, name: &str) -> Option<String> {
         Role::Source(registers) => format!("const {}", reference(registers)),
         Role::Destination(registers) => reference(registers),
         Role::SecondDestination => format!("pred& {name}"),
-        Role::Address(place) if form.is_shared_address(*place) => {
-            format!("const SharedAddress& {name}")
-        }
-        Role::Address(_) => format!("void* const& {name}"),
+        Role::Address(place) => match form.window(*place) {
+            None => format!("void* const& {name}"),
+            Some("shared") => format!("const SharedAddress& {name}"),
+            Some("const") => format!("const ConstantAddress& {name}"),
+            Some(_) => format!("const LocalAddress& {name}"),
+        },
         Role::Mask | Role::Immediate(_) => format!("const u32& {name}"),
         Role::Policy | Role::Carry => return None,
     })

@@ -6,6 +6,7 @@
 mod library;
 mod operands;
 mod scopes;
+mod shared_registers;
 mod statement;
 
 use super::syntax;
@@ -25,51 +26,64 @@ pub(crate) fn run(
     kernels: &[Kernel],
     compile: impl FnOnce(&str) -> Result<Arc<[u8]>, Failure>,
 ) -> Result<(), Failure> {
-    check(module, kernels)?;
-    let mut library = Library::new(module);
+    translate(module, kernels)?.link(compile)
+}
+
+/// Fails if a kernel reaches malformed PTX.
+pub(crate) fn check(module: &Module<'_>, kernels: &[Kernel]) -> Result<(), Failure> {
+    let has_ptx = |function| !statements_of(function).is_empty();
+    if module.definitions().into_iter().any(has_ptx) {
+        translate(&module.clone(), kernels)?;
+    }
+    Ok(())
+}
+
+fn translate<'m>(module: &'m Module<'m>, kernels: &[Kernel]) -> Result<Library<'m>, Failure> {
+    shared_registers::join(module).map_err(Failure::internal)?;
+    let (mut library, mut errors) = (Library::new(module), Vec::new());
     for function in module.definitions() {
         // A register that one statement declares is there for the later ones.
         let mut scopes = Scopes::default();
         for (call, text) in statements_of(function) {
-            match syntax::parse(&text) {
+            let location = call.location();
+            let mistakes = match syntax::parse(&text) {
                 Ok(items) => statement::translate(&mut library, &mut scopes, call, &items),
-                Err(_) => {
+                Err(error) => {
                     assembly::mark_unsupported(module, call, "inline assembly");
                     statement::discard(call);
+                    // Text that starts with none of PTX's opcodes may be some other processor's.
+                    let first = statements(&text).first().and_then(Form::of);
+                    let is_ptx = first.is_none_or(|form| form.is_known());
+                    Vec::from_iter(is_ptx.then(|| error.to_string()))
+                }
+            };
+            for mistake in mistakes {
+                if let Some(kernel) = kernel_reaching(module, kernels, function) {
+                    let at = location.as_ref().unwrap_or(&kernel.location);
+                    errors.push(format!("{at}: error: malformed inline PTX: {mistake}"));
                 }
             }
         }
     }
-    library.link(compile)
-}
-
-/// Fails if a kernel reaches malformed PTX. Text that starts with none of its opcodes may be some
-/// other processor's.
-pub(crate) fn check(module: &Module<'_>, kernels: &[Kernel]) -> Result<(), Failure> {
-    let mut errors = Vec::new();
-    for (call, text) in module.definitions().into_iter().flat_map(statements_of) {
-        let Err(error) = syntax::parse(&text) else {
-            continue;
-        };
-        let first = statements(&text).first().and_then(Form::of);
-        let uses = Uses::reaching([call]);
-        let is_user = |kernel: &&Kernel| {
-            module
-                .function(&kernel.symbol)
-                .is_some_and(|it| uses.contains(it))
-        };
-        if let Some(kernel) = kernels.iter().find(is_user)
-            && first.is_none_or(|form| form.is_known())
-        {
-            let at = call.location().unwrap_or_else(|| kernel.location.clone());
-            errors.push(format!("{at}: error: malformed inline PTX: {error}"));
-        }
-    }
     errors.dedup();
     match errors.is_empty() {
-        true => Ok(()),
+        true => Ok(library),
         false => Err(Failure::Diagnostics(errors)),
     }
+}
+
+fn kernel_reaching<'k>(
+    module: &Module<'_>,
+    kernels: &'k [Kernel],
+    function: Value,
+) -> Option<&'k Kernel> {
+    let uses = Uses::reaching([function.entry_block().terminator()]);
+    let is_user = |kernel: &&Kernel| {
+        module
+            .function(&kernel.symbol)
+            .is_some_and(|it| uses.contains(it))
+    };
+    kernels.iter().find(is_user)
 }
 
 /// Each call to PTX with its text. clang leaves them in the order of the source.

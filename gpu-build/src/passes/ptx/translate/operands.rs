@@ -7,10 +7,21 @@ use crate::llvm::{Builder, Module, Type, Value};
 use crate::passes::legalize::assembly::reinterpret;
 use crate::passes::ptx::forms::{self, Form, Kind, Registers, Role};
 use crate::passes::ptx::syntax::Expression;
+use std::collections::BTreeSet;
 use std::slice;
 
 /// Why an instruction is not translated, in words that follow its mnemonic.
-pub(super) type Refusal = String;
+pub(super) enum Refusal {
+    /// It may be valid PTX.
+    Unsupported(String),
+    Malformed(String),
+}
+
+impl From<&str> for Refusal {
+    fn from(reason: &str) -> Self {
+        Self::Unsupported(reason.into())
+    }
+}
 
 const OTHER_OPERANDS: &str = " with these operands";
 
@@ -74,7 +85,10 @@ impl<'m> Emitter<'_, 'm> {
                 Operand::Register(register) if register.is_predicate => Operand::Not(register),
                 _ => return Err(OTHER_OPERANDS.into()),
             },
-            Expression::Name(name) => self.named(name).ok_or_else(|| format!(" with `{name}`"))?,
+            Expression::Name(name) => {
+                let unknown = || Refusal::Unsupported(format!(" with `{name}`"));
+                self.named(name).ok_or_else(unknown)?
+            }
             _ => return Err(OTHER_OPERANDS.into()),
         })
     }
@@ -132,7 +146,7 @@ impl<'m> Emitter<'_, 'm> {
         let mut fitting = forms
             .iter()
             .filter_map(|form| Some((form, pair_up(form, operands)?)));
-        let (form, pairs) = fitting.next().ok_or(OTHER_OPERANDS)?;
+        let (form, pairs) = fitting.next().ok_or_else(|| mismatch(forms, operands))?;
         let (mut variables, mut results) = (Vec::new(), Vec::new());
         for (role, parts) in pairs {
             let (registers, is_result) = match role {
@@ -141,7 +155,7 @@ impl<'m> Emitter<'_, 'm> {
                 Role::Destination(registers) => (*registers, true),
                 Role::SecondDestination => (Registers::one(forms::Type::PRED), true),
                 Role::Address(place) => {
-                    let address = self.address(&parts[0], form.is_shared_address(*place))?;
+                    let address = self.address(&parts[0], form.window(*place).is_some())?;
                     let variable = self.variable(address.ty()).address;
                     self.ir().store(address, variable);
                     variables.push(variable);
@@ -196,10 +210,12 @@ impl<'m> Emitter<'_, 'm> {
             Operand::Register(register) if self.width(*register) >= bits => {
                 ir.resize(self.contents(*register), ty)
             }
-            Operand::Register(_) => return Err(TOO_NARROW.into()),
+            Operand::Register(it) => return Err(too_narrow(self.width(*it), bits)),
             Operand::Not(register) => ir.binary(LLVMXor, self.contents(*register), ty.all_ones()),
             Operand::Integer(value) if bits == 1 => ty.constant((*value != 0).into()),
-            Operand::Integer(value) if !is_number => ty.constant(value & u64::MAX >> (64 - bits)),
+            Operand::Integer(value) if !is_number => {
+                ty.constant(value & u64::MAX >> 64u32.saturating_sub(bits))
+            }
             Operand::Single(value) if bits == 32 => ty.constant((*value).into()),
             Operand::Double(x) if bits == 64 => ty.constant(x.to_bits()),
             Operand::Double(x) if role.element.name == "f32" => {
@@ -218,7 +234,7 @@ impl<'m> Emitter<'_, 'm> {
         let register = match operand {
             Operand::Sink => return Ok(()),
             Operand::Register(register) if self.width(*register) >= ty.bits() => *register,
-            Operand::Register(_) => return Err(TOO_NARROW.into()),
+            Operand::Register(it) => return Err(too_narrow(self.width(*it), ty.bits())),
             _ => return Err(OTHER_OPERANDS.into()),
         };
         let ir = self.ir();
@@ -233,8 +249,8 @@ impl<'m> Emitter<'_, 'm> {
         Ok(())
     }
 
-    /// A pointer, or 64 bits for a shared address. The sum wraps at the size of the base.
-    fn address(&self, operand: &Operand, is_shared: bool) -> Result<Value, Refusal> {
+    /// A pointer, or 64 bits for an address within a space. The sum wraps at the size of the base.
+    fn address(&self, operand: &Operand, is_windowed: bool) -> Result<Value, Refusal> {
         let terms = match operand {
             Operand::Sum(terms) => terms,
             only => slice::from_ref(only),
@@ -256,7 +272,7 @@ impl<'m> Emitter<'_, 'm> {
             offset = ir.binary(LLVMAdd, offset, term);
         }
         match self.width(*base) {
-            32 | 64 if is_shared => {
+            32 | 64 if is_windowed => {
                 let base = self.contents(*base);
                 Ok(ir.resize(ir.binary(LLVMAdd, base, ir.resize(offset, base.ty())), long))
             }
@@ -267,12 +283,45 @@ impl<'m> Emitter<'_, 'm> {
                 sum.allow_any_offset();
                 Ok(sum)
             }
-            _ => Err(TOO_NARROW.into()),
+            bits => Err(Refusal::Unsupported(format!(
+                " with an address of {bits} bits"
+            ))),
         }
     }
 }
 
-const TOO_NARROW: &str = " with a register that is too narrow";
+fn too_narrow(width: u32, needed: u32) -> Refusal {
+    Refusal::Malformed(format!(
+        " needs a register of {needed} bits, but is given one of {width}"
+    ))
+}
+
+/// Why the operands fit none of the forms.
+fn mismatch(forms: &[Form], operands: &[Operand]) -> Refusal {
+    // PTX has these with one operand more than the table does.
+    let has_more = |form: &Form| form.family == "video" || matches!(form.opcode, "min" | "max");
+    if operands.len() == 4 && forms.iter().any(has_more) {
+        return OTHER_OPERANDS.into();
+    }
+    let is_written = |role: &&Role| !matches!(role, Role::Carry | Role::SecondDestination);
+    let count = |form: &Form| form.roles.iter().filter(is_written).count();
+    let counts = BTreeSet::from_iter(forms.iter().map(count));
+    if counts.contains(&operands.len()) {
+        return Refusal::Malformed(
+            " is given an operand of the wrong kind, or a vector of the wrong length".into(),
+        );
+    }
+    let noun = if counts == [1].into() {
+        "operand"
+    } else {
+        "operands"
+    };
+    let counts = Vec::from_iter(counts.iter().map(usize::to_string)).join(" or ");
+    Refusal::Malformed(format!(
+        " takes {counts} {noun}, but is given {}",
+        operands.len()
+    ))
+}
 
 /// Each role of the form with its operand, or with those in its braces. `None` if they do not fit.
 fn pair_up<'a>(form: &'a Form, operands: &'a [Operand]) -> Option<Vec<(&'a Role, &'a [Operand])>> {

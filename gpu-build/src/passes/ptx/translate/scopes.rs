@@ -24,6 +24,7 @@ impl Register {
     }
 }
 
+#[derive(Clone)]
 struct Declaration {
     name: String,
     /// Of `name<count>`.
@@ -35,8 +36,17 @@ struct Declaration {
     registers: HashMap<String, Vec<Register>>,
 }
 
+impl Declaration {
+    fn has(&self, name: &str) -> bool {
+        match (name.strip_prefix(&self.name), self.count) {
+            (Some(number), Some(count)) => number.parse().is_ok_and(|it: u64| it < count),
+            (rest, _) => rest == Some(""),
+        }
+    }
+}
+
 /// What one function has declared so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Scopes {
     declarations: Vec<Declaration>,
     /// How many of those lie outside each open brace.
@@ -69,6 +79,10 @@ impl Scopes {
             }));
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.declarations.iter().any(|it| it.has(name))
+    }
+
     /// The register of this name, or those of a vector. Each starts as zero.
     pub fn find(
         &mut self,
@@ -76,11 +90,7 @@ impl Scopes {
         function: Value,
         name: &str,
     ) -> Option<&[Register]> {
-        let declares = |it: &&mut Declaration| match (name.strip_prefix(&it.name), it.count) {
-            (Some(number), Some(count)) => number.parse().is_ok_and(|it: u64| it < count),
-            (rest, _) => rest == Some(""),
-        };
-        let declaration = self.declarations.iter_mut().rfind(declares)?;
+        let declaration = self.declarations.iter_mut().rfind(|it| it.has(name))?;
         let (bits, lanes) = (declaration.ty?.bits(), declaration.lanes);
         let make = |_| {
             let register = Register::new(module, function, module.context.int(bits));

@@ -20,12 +20,13 @@ struct Jump<'a> {
     braces: Vec<usize>,
 }
 
+/// Gives the mistakes in the operands.
 pub(super) fn translate(
     library: &mut Library<'_>,
     scopes: &mut Scopes,
     call: Value,
     items: &[Item],
-) {
+) -> Vec<String> {
     let constraints = call.assembly_constraints().unwrap_or_default();
     let operands = Operands::new(call, &constraints);
     let mut emitter = Emitter {
@@ -37,6 +38,7 @@ pub(super) fn translate(
     emitter.enter(&operands);
 
     let (mut braces, mut labels, mut jumps) = (Vec::new(), HashMap::new(), Vec::new());
+    let mut mistakes = Vec::new();
     for (number, item) in items.iter().enumerate() {
         match item {
             Item::Open => {
@@ -57,7 +59,12 @@ pub(super) fn translate(
                     label,
                     braces: braces.clone(),
                 })),
-                Err(refusal) => emitter.refuse(&format!("`{}`{refusal}", instruction.mnemonic)),
+                Err(Refusal::Unsupported(reason)) => {
+                    emitter.refuse(&format!("`{}`{reason}", instruction.mnemonic));
+                }
+                Err(Refusal::Malformed(reason)) => {
+                    mistakes.push(format!("`{}`{reason}", instruction.mnemonic));
+                }
             },
         }
     }
@@ -74,6 +81,7 @@ pub(super) fn translate(
         }
     }
     emitter.leave(&operands);
+    mistakes
 }
 
 /// Removes a statement that no kernel will run.
@@ -93,7 +101,20 @@ impl Emitter<'_, '_> {
     /// Gives each operand a register. An output that nothing writes is zero.
     fn enter(&mut self, operands: &Operands<'_>) {
         let (module, ir) = (self.module(), self.ir());
-        let hold = |value: Value| {
+        let hold = |mut value: Value, constraint: &str| {
+            // No register is as narrow as a byte. For AMD, every other class has become `r` by now.
+            let least = match (constraint, value.ty().int_bits()) {
+                ("n", _) | (_, Some(1)) => 64,
+                (_, Some(8)) => 32,
+                _ => 0,
+            };
+            if let Some(bits) = value.ty().int_bits().filter(|bits| *bits < least) {
+                let extension = match constraint == "n" && bits > 1 {
+                    true => Opcode::LLVMSExt,
+                    false => Opcode::LLVMZExt,
+                };
+                value = ir.cast(extension, value, module.context.int(least));
+            }
             let is_generic = !value.ty().is_pointer() || value.ty().address_space() == 0;
             (is_generic && !value.ty().is_aggregate()).then(|| {
                 let register = self.variable(value.ty());
@@ -110,22 +131,13 @@ impl Emitter<'_, '_> {
                     .tied_to(index)
                     .map(|it| reinterpret(module, &ir, it, ty))
             };
-            numbered.push(ty.and_then(|ty| hold(first(ty).unwrap_or(ty.zero()))));
+            numbered.push(ty.and_then(|ty| hold(first(ty).unwrap_or(ty.zero()), output.code)));
         }
         for input in &operands.inputs {
             let value = input.argument.filter(|_| !input.is_in_memory);
             numbered.push(match (input.code.parse::<usize>(), value) {
                 (Ok(output), _) => numbered.get(output).copied().flatten(),
-                // clang widens these to whichever register the constraint names.
-                (_, Some(it)) if it.ty().int_bits() == Some(1) => {
-                    hold(ir.resize(it, module.context.int(64)))
-                }
-                (_, Some(it))
-                    if it.ty().int_bits().is_some_and(|bits| bits < 64) && input.code == "n" =>
-                {
-                    hold(ir.cast(Opcode::LLVMSExt, it, module.context.int(64)))
-                }
-                _ => value.and_then(hold),
+                _ => value.and_then(|it| hold(it, input.code)),
             });
         }
         self.numbered = numbered;
@@ -139,7 +151,7 @@ impl Emitter<'_, '_> {
             .map(|(_, it)| it);
         let results = assembly::result_types(self.call).into_iter().zip(registers);
         let results = results.map(|(ty, register)| match register {
-            Some(register) => ir.load(ty, register.address),
+            Some(it) => reinterpret(self.module(), &ir, ir.load(it.ty, it.address), ty),
             None => {
                 self.refuse("an output that fits no register");
                 ty.zero()
@@ -173,7 +185,11 @@ impl Emitter<'_, '_> {
             {
                 self.read(&it, Registers::one(Type::PRED))?
             }
-            _ => return Err(" under a guard that is no predicate".into()),
+            _ => {
+                return Err(Refusal::Malformed(
+                    " has a guard that is no predicate".into(),
+                ));
+            }
         };
         let fork = self.cut();
         let jump = self.unguarded(instruction)?;
@@ -192,7 +208,7 @@ impl Emitter<'_, '_> {
         match (&*instruction.mnemonic, &instruction.operands[..]) {
             ("bra" | "bra.uni", [Expression::Name(label)]) => return Ok(Some((self.cut(), label))),
             // Here, the trap keeps its line.
-            ("trap", []) => {
+            ("trap" | "brkpt", []) => {
                 _ = self
                     .ir()
                     .call(self.module().intrinsic("llvm.trap", &[]), &[])
@@ -200,7 +216,7 @@ impl Emitter<'_, '_> {
             (mnemonic, operands) => {
                 let forms = self.library.forms(mnemonic);
                 if forms.is_empty() {
-                    return Err(Refusal::new());
+                    return Err("".into());
                 }
                 let operands = operands.iter().map(|it| self.resolve(it));
                 let operands = operands.collect::<Result<Vec<_>, _>>()?;
