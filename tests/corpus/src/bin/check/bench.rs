@@ -47,7 +47,16 @@ impl Bench {
         Ok(self.dev.synchronize()?)
     }
 
+    /// Small integers, with 127 first in each 32, so that a block of bytes holds them with a scale of 1.
     #[cfg(feature = "full")]
+    pub fn exactly_quantisable(&self, count: usize) -> Vec<f32> {
+        let draw = |index: usize| match index % 32 {
+            0 => 127.0,
+            _ => f32::from(self.rng.borrow_mut().i8(-15..=15)),
+        };
+        (0..count).map(draw).collect()
+    }
+
     pub fn random_bytes(&self, count: usize) -> Vec<u8> {
         (0..count).map(|_| self.rng.borrow_mut().u8(..)).collect()
     }
@@ -97,9 +106,12 @@ impl Bench {
     }
 }
 
-/// A kernel's arguments: `&buffer`, `&mut buffer`, or a value.
+/// A kernel's arguments: `&buffer`, `&mut buffer`, `null<T>`, or a value.
 macro_rules! arguments {
     (@[$($done:expr),*]) => { [$($done),*] };
+    (@[$($done:expr),*] null<$t:ty> $(, $($rest:tt)*)?) => {
+        arguments!(@[$($done,)* gpu_runtime::Argument::write::<$t>(gpu_runtime::null())] $($($rest)*)?)
+    };
     (@[$($done:expr),*] &mut $memory:expr $(, $($rest:tt)*)?) => {
         arguments!(@[$($done,)* gpu_runtime::Argument::write(&mut $memory)] $($($rest)*)?)
     };

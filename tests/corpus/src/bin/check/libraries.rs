@@ -1,27 +1,16 @@
 //! Our own kernels in `kernels/`, on the real CCCL, CUTLASS and Eigen.
 
-use gpu_runtime::{ErrorKind, Launch, Module};
+use gpu_runtime::{Launch, Module};
 
 use crate::bench::{Bench, Case, Outcome, arguments};
 use crate::kernels as k;
 
 pub const CASES: &[Case] = &[
-    |b| where_built(b, &k::cccl_2::MODULE, cccl),
-    |b| where_built(b, &k::cccl_3::MODULE, cccl),
-    |b| where_built(b, &k::cutlass::MODULE, cute),
-    |b| where_built(b, &k::eigen::MODULE, eigen),
+    |b| cccl(b, &k::cccl_2::MODULE),
+    |b| cccl(b, &k::cccl_3::MODULE),
+    |b| cute(b, &k::cutlass::MODULE),
+    |b| eigen(b, &k::eigen::MODULE),
 ];
-
-fn where_built(
-    b: &Bench,
-    module: &'static Module,
-    check: fn(&Bench, &'static Module) -> Outcome,
-) -> Outcome {
-    match module.load(&b.dev) {
-        Err(error) if error.kind() == ErrorKind::NoImage => Ok(()),
-        _ => check(b, module),
-    }
-}
 
 fn cccl(b: &Bench, module: &'static Module) -> Outcome {
     let (block, one) = (Launch::new(1, 128), Launch::new(1, 1));

@@ -4,11 +4,19 @@ mod bench;
 mod candle;
 mod dfdx;
 #[cfg(feature = "full")]
+mod ggml;
+#[cfg(feature = "full")]
 mod libraries;
+mod marlin;
 mod mistralrs;
+#[cfg(feature = "full")]
+mod mmq;
+#[cfg(feature = "full")]
+mod moe;
 #[cfg(feature = "full")]
 mod quantized;
 mod real;
+mod sppark;
 
 mod kernels {
     gpu_runtime::include_kernels!();
@@ -23,10 +31,16 @@ const CASES: &[&[Case]] = &[
     dfdx::CASES,
     candle::CASES,
     mistralrs::CASES,
+    sppark::CASES,
+    #[cfg(feature = "full")]
+    mmq::CASES,
+    #[cfg(feature = "full")]
+    moe::CASES,
     #[cfg(feature = "full")]
     quantized::CASES,
     #[cfg(feature = "full")]
     libraries::CASES,
+    marlin::CASES,
 ];
 
 fn report_skipped(name: &str, error: &Error) {
