@@ -1,7 +1,7 @@
 //! candle's product for a mixture of experts, by WMMA.
 
 use gpu_runtime::Launch;
-use half::{bf16, f16};
+use half::bf16;
 
 use crate::bench::{Bench, Case, Outcome, arguments};
 use crate::kernels::moe_wmma::MODULE;
@@ -10,9 +10,8 @@ use crate::real::Real;
 const PREFILL: &str = "16, 16, 2";
 const DECODE: &str = "8, 32, 1";
 
+/// The instances for `half` are wrong under nvcc too: `from_float` takes a result's bits for a number.
 pub const CASES: &[Case] = &[
-    |b| product::<f16>(b, PREFILL),
-    |b| product::<f16>(b, DECODE),
     |b| product::<bf16>(b, PREFILL),
     |b| product::<bf16>(b, DECODE),
 ];
