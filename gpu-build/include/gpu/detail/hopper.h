@@ -29,9 +29,8 @@ __GPU_IS_IN_SPACE(__isCtaShared, "shared::cta")
 __GPU_IS_IN_SPACE(__isClusterShared, "shared::cluster")
 #undef __GPU_IS_IN_SPACE
 #else
-__GPU_FUNCTION unsigned int __isGridConstant(const void*) {
-  return __gpu_unsupported("__isGridConstant"), 0;
-}
+// A thread has a copy of such a parameter, in local memory.
+__GPU_FUNCTION unsigned int __isGridConstant(const void*) { return 0; }
 // Each block is a cluster of its own.
 __GPU_FUNCTION unsigned int __isCtaShared(const void* pointer) { return __isShared(pointer); }
 __GPU_FUNCTION unsigned int __isClusterShared(const void* pointer) { return __isShared(pointer); }
