@@ -269,6 +269,23 @@ fn products_use_the_matrix_instructions_that_have_been_run() {
 }
 
 #[test]
+fn a_long_loop_of_products_is_not_unrolled_whole() {
+    let source = r#"
+extern "C" __global__ void long_loop(float4* p, unsigned a) {
+  float4 d = p[threadIdx.x];
+#pragma unroll
+  for (int i = 0; i < 251; ++i)
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"
+        : "+f"(d.x), "+f"(d.y), "+f"(d.z), "+f"(d.w) : "r"(a + threadIdx.x));
+  p[threadIdx.x] = d;
+}
+"#;
+    let assembly = Built::new(&["gfx1100"], source).assembly("gfx1100", "long_loop");
+    let count = matrix_instructions(&assembly).len();
+    assert!((1..200).contains(&count), "{count}");
+}
+
+#[test]
 fn fast_math_lets_cdna_2_flush_subnormal_halves() {
     let built = Built::with_options("fast-math = true", &["gfx90a"], PRODUCTS);
     for (kernel, instruction) in [

@@ -41,6 +41,10 @@ const FUNCTIONS: [(&str, Elements, &str); 8] = [
 /// The index of the first of C's operands, after four of A and two of B.
 pub(super) const FIRST_OF_C: u32 = 6;
 
+/// LLVM weighs assembly by its operands. These unused ones make a marker about as heavy as the code
+/// that it becomes, or `#pragma unroll` would copy a long loop's products hundreds of times.
+const BALLAST: usize = 90;
+
 /// A lane's part of A times B plus C.
 ///
 /// Lane `4 * g + t` has a quarter of rows `g` and `g + 8` of A, and the same quarter of column `g`
@@ -92,9 +96,10 @@ pub(in crate::back::amdgcn) fn define(module: &Module<'_>) -> Result<(), String>
             "i32 %upper0, i32 %upper1, i32 %lower0, i32 %lower1, i32 %column0, i32 %column1, \
              {sum} %c0, {sum} %c1, {sum} %c2, {sum} %c3"
         );
+        let (constraints, ballast) = (",v".repeat(10 + BALLAST), ", i32 0".repeat(BALLAST));
         let text = format!(
             r#"define <4 x {sum}> @{name}({operands}) alwaysinline convergent nounwind {{
-              %d = call <4 x {sum}> asm "; {name}", "=v,v,v,v,v,v,v,v,v,v,v"({operands})
+              %d = call <4 x {sum}> asm "; {name}", "=v{constraints}"({operands}{ballast})
                 convergent nounwind willreturn memory(inaccessiblemem: readwrite)
               ret <4 x {sum}> %d
             }}"#
