@@ -2,6 +2,8 @@
 // threads.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "lanes.h"
 
 namespace __GPU_CUB::detail {
@@ -20,11 +22,12 @@ __GPU_INLINE Places blocked(unsigned rank) {
 __GPU_INLINE Places striped(unsigned rank, unsigned threads) { return {rank, threads}; }
 
 // Each warp has a part of the tile, over which it is striped. The last warp may be narrow.
-template <int Items, int Threads = warp_threads>
+// A kernel can see this arrangement, so these are the warps that `warpSize` counts.
+template <int Items, int Threads = 0>
 __GPU_INLINE Places warp_striped(unsigned rank) {
-  constexpr unsigned rest = Threads % warp_threads;
-  const unsigned lane = rank % warp_threads;
-  return {(rank - lane) * Items + lane, rest != 0 && rank >= Threads - rest ? rest : warp_threads};
+  const unsigned width = Lanes<default_width>::count();
+  const unsigned rest = Threads & (width - 1), lane = rank & (width - 1);
+  return {(rank - lane) * Items + lane, rest != 0 && rank >= Threads - rest ? rest : width};
 }
 
 // Stands for the number of valid items in a tile that has no others.
@@ -135,3 +138,5 @@ struct Tile {
 };
 
 }  // namespace __GPU_CUB::detail
+
+#include "../restore_macros.inc"

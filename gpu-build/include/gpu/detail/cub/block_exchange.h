@@ -1,6 +1,8 @@
 // Rearranges a tile's items among a block's threads. An output may be its input.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "arrangement.h"
 
 namespace __GPU_CUB {
@@ -11,8 +13,9 @@ template <class T, int DimX, int Items, bool IsTimeSliced = false, int DimY = 1,
 class BlockExchange {
   using Block = detail::Block<DimX, DimY, DimZ>;
   using Places = detail::Places;
+  using Warp = detail::Lanes<detail::default_width>;
   static constexpr int slice_threads =
-      IsTimeSliced ? detail::smaller(Block::size, detail::warp_threads) : Block::size;
+      IsTimeSliced ? detail::smaller(Block::size, Warp::most) : Block::size;
   static constexpr int slices = detail::ceil_div(Block::size, slice_threads);
   static constexpr unsigned slice_items = slice_threads * Items;
 
@@ -91,7 +94,7 @@ class BlockExchange {
       if (slice != 0) Block::sync();
       if (slice != own_slice) continue;
       storage.tile.write(from, input);
-      detail::Lanes<detail::warp_threads>::sync();
+      Warp::sync();
       storage.tile.read(to, output);
     }
   }
@@ -128,3 +131,5 @@ class BlockExchange {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"
