@@ -1,6 +1,8 @@
 // cuRAND's device API: XORWOW, Philox, MRG32k3a and Sobol's points, with their distributions.
 #pragma once
 
+#include "gpu/detail/hide_macros.inc"
+
 #include "curand.h"
 #include "gpu/detail/random/api.h"
 
@@ -29,3 +31,5 @@ __GPU_FUNCTION double _curand_uniform_double_hq(unsigned int low, unsigned int h
 __GPU_FUNCTION float2 _curand_box_muller(unsigned int first, unsigned int second) {
   return __gpu::random::box_muller(first, second);
 }
+
+#include "gpu/detail/restore_macros.inc"

@@ -2,8 +2,12 @@
 // NVIDIA.
 #pragma once
 
+#include "../gpu/detail/hide_macros.inc"
+
 #include "../gpu/detail/random/api.h"
 
 #define HIPRAND_KERNEL_H_
 
 __GPU_RANDOM_API(hiprand)
+
+#include "../gpu/detail/restore_macros.inc"

@@ -1,6 +1,8 @@
 // What all the collectives need: a thread's rank, and storage that no constructor touches.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #define __GPU_UNROLL _Pragma("unroll")
 
 namespace __GPU_CUB {
@@ -78,3 +80,5 @@ struct Empty {};
 
 }  // namespace detail
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -4,6 +4,8 @@
 // be its input.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "neighbours.h"
 
 namespace __GPU_CUB {
@@ -104,3 +106,5 @@ class BlockAdjacentDifference {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

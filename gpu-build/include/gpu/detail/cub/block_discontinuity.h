@@ -4,6 +4,8 @@
 // tile's first item is a head unless it is given a predecessor, and likewise its last.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "neighbours.h"
 
 namespace __GPU_CUB {
@@ -112,3 +114,5 @@ class BlockDiscontinuity {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

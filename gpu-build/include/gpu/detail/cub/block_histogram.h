@@ -1,6 +1,8 @@
 // Counts a tile's samples, each of which is the number of a bin.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "base.h"
 
 namespace __GPU_CUB {
@@ -62,3 +64,5 @@ class BlockHistogram {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // Reads a tile into a block's threads. Items from the place `valid` on get `fallback`, or nothing.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "block_exchange.h"
 
 namespace __GPU_CUB {
@@ -93,3 +95,5 @@ class BlockLoad {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -4,6 +4,8 @@
 // thread, says where each thread's keys of that digit start.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "block_scan.h"
 #include "radix_keys.h"
 
@@ -94,3 +96,5 @@ class BlockRadixRank {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -3,6 +3,8 @@
 // Floats are ordered by their bits, so a NaN goes to the end of its sign. But -0 equals +0.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "block_exchange.h"
 #include "block_radix_rank.h"
 
@@ -108,3 +110,5 @@ class BlockRadixSort {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

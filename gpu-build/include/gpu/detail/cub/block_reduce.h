@@ -1,6 +1,8 @@
 // Reductions across a block. The first thread gets the result.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "raking.h"
 
 namespace __GPU_CUB {
@@ -142,3 +144,5 @@ class BlockReduce {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -4,6 +4,8 @@
 // warp with that total, and what it returns in the first thread is the initial value.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "scan_algorithms.h"
 
 namespace __GPU_CUB {
@@ -103,3 +105,5 @@ class BlockScan {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

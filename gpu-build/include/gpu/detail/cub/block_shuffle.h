@@ -1,6 +1,8 @@
 // Moves items between a block's threads. An output that has no source is left as it is.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "base.h"
 
 namespace __GPU_CUB {
@@ -62,3 +64,5 @@ class BlockShuffle {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // Writes a tile from a block's threads. Items from the place `valid` on are not written.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "block_exchange.h"
 
 namespace __GPU_CUB {
@@ -86,3 +88,5 @@ class BlockStore {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

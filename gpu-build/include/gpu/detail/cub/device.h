@@ -2,6 +2,8 @@
 // A kernel that calls one is left out too.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "types.h"
 
 #define __GPU_CUB_LAUNCH(name, ...)                                   \
@@ -153,3 +155,5 @@ struct CachingDeviceAllocator {
 }  // namespace __GPU_CUB
 
 #undef __GPU_CUB_LAUNCH
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // The functions of `util_ptx.cuh`, written on the primitives.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "lanes.h"
 
 namespace __GPU_CUB {
@@ -106,3 +108,5 @@ __GPU_INLINE int PRMT(unsigned a, unsigned b, unsigned selectors) {
 __GPU_INLINE void ThreadTrap() { __trap(nullptr, 0, nullptr); }
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // CUB 2's iterators.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "../iterator_base.h"
 #include "thread.h"
 
@@ -101,3 +103,5 @@ struct DiscardOutputIterator : __gpu::iterators::Adaptor<DiscardOutputIterator<O
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

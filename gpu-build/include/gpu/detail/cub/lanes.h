@@ -1,6 +1,8 @@
 // Logical warps, and the reductions and scans within one.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "operators.h"
 
 namespace __GPU_CUB::detail {
@@ -151,3 +153,5 @@ struct Lanes {
 };
 
 }  // namespace __GPU_CUB::detail
+
+#include "../restore_macros.inc"

@@ -4,6 +4,8 @@
 // part of the result.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "lanes.h"
 
 namespace __GPU_CUB {
@@ -179,3 +181,5 @@ class WarpMergeSort : public detail::MergeSort<Key, Value, Items, detail::Lanes<
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // Gives each thread the items on either side of its own run.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "base.h"
 
 namespace __GPU_CUB::detail {
@@ -43,3 +45,5 @@ struct Edge {
 };
 
 }  // namespace __GPU_CUB::detail
+
+#include "../restore_macros.inc"

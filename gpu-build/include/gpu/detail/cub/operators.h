@@ -1,6 +1,8 @@
 // The operators of CUB 2, and what the collectives know about them and about CUB 3's.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "../std_basics.h"
 #include "base.h"
 
@@ -199,3 +201,5 @@ __GPU_INLINE __remove_cv(T) reduce_items(T (&items)[Items], Operation& operation
 
 }  // namespace detail
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -4,6 +4,8 @@
 // from `start` on, under a mask.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "types.h"
 
 namespace __GPU_CUB {
@@ -95,3 +97,5 @@ struct BFEDigitExtractor : ShiftDigitExtractor<Key> {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

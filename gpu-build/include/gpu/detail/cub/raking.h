@@ -2,6 +2,8 @@
 // through a segment of them by itself. It takes fewer instructions than shuffles in every warp.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "lanes.h"
 
 namespace __GPU_CUB::detail {
@@ -27,3 +29,5 @@ struct Rake {
 };
 
 }  // namespace __GPU_CUB::detail
+
+#include "../restore_macros.inc"

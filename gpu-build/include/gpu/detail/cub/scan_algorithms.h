@@ -4,6 +4,8 @@
 // It sets `*total` to the combination of all the values, unless `total` is `nullptr`.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "raking.h"
 
 namespace __GPU_CUB::detail {
@@ -78,11 +80,14 @@ struct ScanByRaking {
   template <bool IsInclusive, class Total, class Operation, class Seed>
   __GPU_INLINE void scan_segments(unsigned raker, Operation& operation, Seed seed) {
     Slots<T, Layout::length> kept;
-    T partial = kept[0] = rake.slot(raker, 0);
+    kept[0] = rake.slot(raker, 0);
+    T partial = kept[0];
     __GPU_UNROLL
-    for (int i = 1; i < Layout::length; ++i)
-      if (Layout::has(raker, i))
-        partial = detail::apply(operation, partial, kept[i] = rake.slot(raker, i));
+    for (int i = 1; i < Layout::length; ++i) {
+      if (!Layout::has(raker, i)) continue;
+      kept[i] = rake.slot(raker, i);
+      partial = detail::apply(operation, partial, kept[i]);
+    }
 
     T all = partial;
     Total total = nullptr;
@@ -156,3 +161,5 @@ struct ScanByWarps {
 };
 
 }  // namespace __GPU_CUB::detail
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // What one thread does alone: accesses with cache hints, reductions and searches.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "operators.h"
 
 namespace __GPU_CUB {
@@ -106,3 +108,5 @@ __GPU_INLINE Offset UpperBound(Iterator sorted, Offset count, T value) {
 }
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

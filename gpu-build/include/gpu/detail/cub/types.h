@@ -1,6 +1,8 @@
 // The small templates of `util_type.cuh`, and the traits by which a radix sort orders numbers.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "operators.h"
 
 struct __half;
@@ -166,3 +168,5 @@ template <class T>
 struct Traits : NumericTraits<__remove_cv(T)> {};
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

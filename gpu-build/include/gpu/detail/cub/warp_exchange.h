@@ -1,6 +1,8 @@
 // Rearranges a tile's items among a logical warp's threads. An output may be its input.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "arrangement.h"
 
 namespace __GPU_CUB {
@@ -91,3 +93,5 @@ class WarpExchange {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // Reads a tile into a logical warp. Items from the place `valid` on get `fallback`, or nothing.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "warp_exchange.h"
 
 namespace __GPU_CUB {
@@ -59,3 +61,5 @@ class WarpLoad {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

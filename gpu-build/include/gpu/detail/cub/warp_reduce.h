@@ -1,6 +1,8 @@
 // Reductions across a logical warp. The first lane gets the result.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "lanes.h"
 
 namespace __GPU_CUB {
@@ -69,3 +71,5 @@ class WarpReduce {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

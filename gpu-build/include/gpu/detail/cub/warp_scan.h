@@ -1,6 +1,8 @@
 // Scans across a logical warp. A `total` combines all the inputs, without the initial value.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "lanes.h"
 
 namespace __GPU_CUB {
@@ -88,3 +90,5 @@ class WarpScan {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

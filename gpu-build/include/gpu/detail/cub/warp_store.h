@@ -1,6 +1,8 @@
 // Writes a tile from a logical warp. Items from the place `valid` on are not written.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "warp_exchange.h"
 
 namespace __GPU_CUB {
@@ -54,3 +56,5 @@ class WarpStore {
 };
 
 }  // namespace __GPU_CUB
+
+#include "../restore_macros.inc"

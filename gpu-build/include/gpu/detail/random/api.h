@@ -6,26 +6,30 @@
 #include "poisson.h"
 
 // The skipping functions have no prefix, so they take the bases of both vendors' states.
-__GPU_INLINE void skipahead(unsigned long long n, __gpu::random::Xorwow* state) { skip(*state, n); }
-__GPU_INLINE void skipahead(unsigned long long n, __gpu::random::Philox* state) { skip(*state, n); }
+__GPU_INLINE void skipahead(unsigned long long n, __gpu::random::Xorwow* state) {
+  __gpu::random::skip(*state, n);
+}
+__GPU_INLINE void skipahead(unsigned long long n, __gpu::random::Philox* state) {
+  __gpu::random::skip(*state, n);
+}
 __GPU_INLINE void skipahead(unsigned long long n, __gpu::random::Mrg32k3a* state) {
-  skip(*state, n);
+  __gpu::random::skip(*state, n);
 }
 template <class Word>
 __GPU_INLINE void skipahead(__gpu::same_as<Word> n, __gpu::random::Sobol<Word>* state) {
-  skip(*state, n);
+  __gpu::random::skip(*state, n);
 }
 __GPU_INLINE void skipahead_sequence(unsigned long long n, __gpu::random::Xorwow* state) {
-  skip_subsequences(*state, n);
+  __gpu::random::skip_subsequences(*state, n);
 }
 __GPU_INLINE void skipahead_sequence(unsigned long long n, __gpu::random::Philox* state) {
-  skip_subsequences(*state, n);
+  __gpu::random::skip_subsequences(*state, n);
 }
 __GPU_INLINE void skipahead_sequence(unsigned long long n, __gpu::random::Mrg32k3a* state) {
-  skip_sequences(*state, n);
+  __gpu::random::skip_sequences(*state, n);
 }
 __GPU_INLINE void skipahead_subsequence(unsigned long long n, __gpu::random::Mrg32k3a* state) {
-  skip_subsequences(*state, n);
+  __gpu::random::skip_subsequences(*state, n);
 }
 
 // Defines `name(state, parameters...)`. In `result`, `s` is the generator.
@@ -59,7 +63,8 @@ __GPU_INLINE void skipahead_subsequence(unsigned long long n, __gpu::random::Mrg
   __GPU_GENERATOR(prefix, State, Generator, unsigned int)                                       \
   __GPU_INLINE void prefix##_init(unsigned long long seed, unsigned long long subsequence,      \
                                   unsigned long long offset, State* state) {                    \
-    *state = {__gpu::random::seeded(seed, subsequence, offset)};                                \
+    State::__generator& s = *state;                                                             \
+    s = __gpu::random::seeded(seed, subsequence, offset);                                       \
   }                                                                                             \
   __GPU_DRAW(float2, prefix##_normal2, State, normal2(s))                                       \
   __GPU_DRAW(double2, prefix##_normal2_double, State, normal2_double(s))                        \

@@ -2,18 +2,9 @@
 #pragma once
 
 #include "jumps.h"
+#include "states.h"
 
 namespace __gpu::random {
-
-struct Mrg32k3a {
-  // Each component's last three values, oldest first.
-  u32 s1[3];
-  u32 s2[3];
-  int boxmuller_flag;
-  int boxmuller_flag_double;
-  float boxmuller_extra;
-  double boxmuller_extra_double;
-};
 
 template <int Component>
 struct Recurrence {

@@ -2,19 +2,9 @@
 // words.
 #pragma once
 
-namespace __gpu::random {
+#include "states.h"
 
-struct Philox {
-  uint4 ctr;
-  // The words of `ctr`, and how many of them have been drawn.
-  uint4 output;
-  uint2 key;
-  u32 STATE;
-  int boxmuller_flag;
-  int boxmuller_flag_double;
-  float boxmuller_extra;
-  double boxmuller_extra_double;
-};
+namespace __gpu::random {
 
 __GPU_INLINE uint4 philox(uint4 block, uint2 key) {
   u32 a = block.x, b = block.y, c = block.z, d = block.w;

@@ -1,14 +1,9 @@
 // One dimension of Sobol's quasirandom points, in the order of their Gray code.
 #pragma once
 
-namespace __gpu::random {
+#include "states.h"
 
-template <class Word>
-struct Sobol {
-  // The next point's number and value, and the value of the first.
-  Word i, x, c;
-  Word direction_vectors[8 * sizeof(Word)];
-};
+namespace __gpu::random {
 
 template <class Word>
 __GPU_INLINE Word next(Sobol<Word>& state) {

@@ -2,18 +2,9 @@
 #pragma once
 
 #include "jumps.h"
+#include "states.h"
 
 namespace __gpu::random {
-
-// The fields of each generator have cuRAND's names and places, since programs store states.
-struct Xorwow {
-  u32 d;
-  u32 v[5];
-  int boxmuller_flag;
-  int boxmuller_flag_double;
-  float boxmuller_extra;
-  double boxmuller_extra_double;
-};
 
 constexpr u32 xorwow_increment = 362437;
 

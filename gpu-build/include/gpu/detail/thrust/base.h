@@ -1,6 +1,8 @@
 // Every header of `thrust/` starts here.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include <thrust/version.h>
 #ifndef __GPU_OWN_THRUST
 #error \
@@ -27,3 +29,5 @@ __GPU_HOST_INLINE constexpr void swap(First& a, Second& b) {
 }
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // `complex`, with its arithmetic.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "base.h"
 
 namespace thrust {
@@ -144,3 +146,5 @@ __GPU_HOST_INLINE constexpr T norm(const complex<T>& z) {
 }
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // The functions of a `complex`. On a branch cut, the sign of a zero picks the side.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "complex.h"
 
 #define __GPU_COMPLEX_FUNCTION(name) \
@@ -139,3 +141,5 @@ __GPU_COMPLEX_FUNCTION(atan) { return detail::over_i(thrust::atanh(detail::times
 }  // namespace thrust
 
 #undef __GPU_COMPLEX_FUNCTION
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // The algorithms that keep some items, or part them from the others.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "folding.h"
 #include "sorting.h"
 
@@ -155,3 +157,5 @@ __GPU_HOST_INLINE Input stable_partition(detail::Policy, Input first, Input last
 __GPU_POLICY_IS_OPTIONAL(stable_partition)
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

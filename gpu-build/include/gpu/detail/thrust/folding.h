@@ -1,6 +1,8 @@
 // The algorithms that combine items, from the first to the last. An output may be its input.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "policy.h"
 
 namespace thrust {
@@ -139,3 +141,5 @@ __GPU_HOST_INLINE Output adjacent_difference(detail::Policy, Input first, Input 
 __GPU_POLICY_IS_OPTIONAL(adjacent_difference)
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // The function objects, and the placeholders from which expressions make more.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "tuple.h"
 
 namespace thrust {
@@ -239,3 +241,5 @@ __GPU_HOST_INLINE constexpr T max(const T& a, const T& b, Compare compare = {}) 
 }
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

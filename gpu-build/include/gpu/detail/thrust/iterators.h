@@ -1,6 +1,8 @@
 // The fancy iterators, and `device_ptr`.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "../iterator_base.h"
 #include "functional.h"
 
@@ -301,3 +303,5 @@ __GPU_HOST_INLINE zip_iterator<tuple<Iterators...>> make_zip_iterator(Iterators.
 }
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

@@ -4,6 +4,8 @@
 // since an iterator that holds a lambda cannot be assigned.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "iterators.h"
 
 namespace thrust {
@@ -61,3 +63,5 @@ constexpr detail::Policy par{}, par_nosync{};
       -> decltype(::thrust::name(detail::Policy(), first, rest...)) {                            \
     return ::thrust::name(detail::Policy(), first, rest...);                                     \
   }
+
+#include "../restore_macros.inc"

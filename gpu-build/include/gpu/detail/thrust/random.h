@@ -1,6 +1,8 @@
 // The linear congruential engines, and the distributions.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "tuple.h"
 
 namespace thrust {
@@ -149,3 +151,5 @@ using random::uniform_int_distribution;
 using random::uniform_real_distribution;
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

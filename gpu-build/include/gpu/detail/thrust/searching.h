@@ -1,6 +1,8 @@
 // The algorithms that search a range.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "policy.h"
 
 namespace thrust {
@@ -196,3 +198,5 @@ __GPU_HOST_INLINE pair<Input, Input> equal_range(detail::Policy, Input first, In
 __GPU_POLICY_IS_OPTIONAL(equal_range)
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

@@ -1,6 +1,8 @@
 // The algorithms that sort, and those on sorted ranges. All of them are stable.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "searching.h"
 #include "transforming.h"
 
@@ -164,3 +166,5 @@ __GPU_HOST_INLINE Output set_symmetric_difference(detail::Policy, Input first, I
 __GPU_POLICY_IS_OPTIONAL(set_symmetric_difference)
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

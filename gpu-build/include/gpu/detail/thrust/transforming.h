@@ -1,6 +1,8 @@
 // The algorithms that write one result for each item.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "policy.h"
 
 namespace thrust {
@@ -231,3 +233,5 @@ __GPU_HOST_INLINE void uninitialized_fill(detail::Policy, Output first, Output l
 __GPU_POLICY_IS_OPTIONAL(uninitialized_fill)
 
 }  // namespace thrust
+
+#include "../restore_macros.inc"

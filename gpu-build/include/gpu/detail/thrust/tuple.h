@@ -1,6 +1,8 @@
 // `pair` and `tuple`. A kernel cannot assign the standard library's before C++20.
 #pragma once
 
+#include "../hide_macros.inc"
+
 #include "base.h"
 
 namespace thrust {
@@ -268,3 +270,5 @@ struct tuple_element<Index, thrust::pair<First, Second>> {
 };
 
 }  // namespace std
+
+#include "../restore_macros.inc"
