@@ -420,8 +420,14 @@ numbered! {
         Matrix = 7,
         /// A read through a texture, which nothing orders after a write of the same launch.
         Sample = 8,
+        /// A barrier of PTX, at which threads may meet from several sites. Its number is that of a
+        /// [`Barrier`](Self::Barrier) times [`PTX_BARRIERS`], plus the number that PTX gives it.
+        NumberedBarrier = 9,
     }
 }
+
+/// How many numbered barriers a block has in PTX. `__syncthreads` is the first.
+pub const PTX_BARRIERS: u32 = 16;
 
 /// A variable outside any thread.
 #[repr(C)]

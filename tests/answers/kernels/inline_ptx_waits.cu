@@ -140,6 +140,51 @@ __global__ void a_message_behind_fences(int* o) {
   }
 }
 
+// Warps with different roles meet from different statements.
+// launch: 1 96 0
+// expect: 7*64
+__global__ void one_barrier_in_several_places(int* o) {
+  __shared__ int given[32];
+  const unsigned t = threadIdx.x;
+  if (t >= 64) {
+    given[t - 64] = 7;
+    PTX("barrier.sync 0;", ::);
+    PTX("bar.sync 5;", ::);
+  } else {
+    PTX("barrier.sync 0;", ::);
+    o[t] = given[t % 32];
+    PTX("bar.sync 5;", ::);
+  }
+}
+
+__device__ void arrive(unsigned barrier) { PTX("mbarrier.arrive.shared.b64 _, [%0];", : : "r"(barrier)); }
+
+// One warp fills two stages in turn, and another empties them. Each has one lane that arrives.
+template <bool AwaitsOwnStage>
+__device__ void hand_over(int* o) {
+  __shared__ unsigned long long barriers[4];
+  __shared__ int stages[2][32];
+  const unsigned lane = threadIdx.x % 32, full = shared_address(barriers), empty = full + 16;
+  if (threadIdx.x < 4) PTX("mbarrier.init.shared.b64 [%0], 1;", : : "r"(full + 8 * lane));
+  __syncthreads();
+  for (int step = 0; step < (AwaitsOwnStage ? 6 : 2); ++step) {
+    const int stage = step % 2, parity = step / 2 % 2;
+    if (threadIdx.x < 32) {
+      await(empty + 8 * stage, parity ^ 1);
+      stages[stage][lane] = step;
+    } else {
+      await(full + 8 * (AwaitsOwnStage ? stage : 0), parity);
+      o[lane] += stages[stage][31 - lane];
+    }
+    __syncwarp();
+    if (lane == 0) arrive((threadIdx.x < 32 ? full : empty) + 8 * stage);
+  }
+}
+
+// launch: 1 64 0
+// expect: 15*32
+__global__ void stages_are_handed_over(int* o) { hand_over<true>(o); }
+
 #define MULTIPLY(d, a, b)                                                                        \
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3},"             \
                "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                   \
@@ -174,6 +219,31 @@ __global__ void a_product_of_fragments(int* o) {
 }
 
 // The simulator finds the rest.
+
+// launch: 1 64 0
+// fails: data race
+// skip: cpu cuda hip nvcc
+__global__ void a_wait_for_the_wrong_stage(int* o) { hand_over<false>(o); }
+
+// launch: 1 128 0
+// fails: data race
+// skip: cpu cuda hip nvcc
+__global__ void a_read_across_named_barriers(int* o) {
+  __shared__ int values[128];
+  values[threadIdx.x] = threadIdx.x;
+  PTX("bar.sync %0, 64;", : : "r"(1 + threadIdx.x / 64));
+  o[threadIdx.x] = values[threadIdx.x % 64];
+}
+
+// launch: 1 64 0
+// fails: divergent barrier
+// skip: cpu cuda hip nvcc
+__global__ void barriers_of_different_numbers(int*) {
+  if (threadIdx.x < 32)
+    PTX("bar.sync 1;", ::);
+  else
+    __syncthreads();
+}
 
 // launch: 1 1 0
 // fails: use of data that an asynchronous copy has not delivered

@@ -10,9 +10,12 @@ use crate::back::cpu::abi::{self, Wait};
 use crate::back::cpu::waits;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Cfg, Value};
+use gpu_abi::sim::PTX_BARRIERS;
 
 /// Stands in front of the wait at a matrix operation.
 pub(super) const WHOLE_WARP: &str = "__gpu_sim_marks_whole_warp";
+/// Stands in front of the wait at a barrier of PTX, with its number.
+pub(super) const NUMBERED: &str = "__gpu_sim_marks_numbered_barrier";
 
 pub(super) fn check(probe: &Probe<'_>, cfg: &Cfg, contents: &[Vec<Value>]) {
     let exits = (0..contents.len()).filter(|block| cfg.blocks[*block].terminator().is(LLVMRet));
@@ -33,7 +36,14 @@ pub(super) fn check(probe: &Probe<'_>, cfg: &Cfg, contents: &[Vec<Value>]) {
                 probe.call(*wait, "wait", site, &[]);
                 continue;
             }
-            let site = probe.sites.of(*wait, SiteKind::Barrier, barriers);
+            let marker = (instructions[..index].last()).filter(|it| it.calls_function(NUMBERED));
+            let site = match marker.and_then(|it| it.operand(0).as_int()) {
+                Some(own) => {
+                    let number = barriers * PTX_BARRIERS + own as u32 % PTX_BARRIERS;
+                    probe.sites.of(*wait, SiteKind::NumberedBarrier, number)
+                }
+                None => probe.sites.of(*wait, SiteKind::Barrier, barriers),
+            };
             probe.call(*wait, "wait", site, &[]);
             let bit = 1u64.checked_shl(barriers).unwrap_or(0);
             let follows = reachable(&cfg.successors, join_after(cfg, block, &returns));

@@ -64,7 +64,12 @@ pub(super) fn add_checks(
     for call in module.calls_to(accesses::IN_FLIGHT) {
         call.replace_with(call.ty().zero());
     }
-    for marker in [locals::PIN, accesses::SEND, barriers::WHOLE_WARP] {
+    for marker in [
+        locals::PIN,
+        accesses::SEND,
+        barriers::WHOLE_WARP,
+        barriers::NUMBERED,
+    ] {
         module.calls_to(marker).into_iter().for_each(Value::erase);
     }
     let mut tellers = module.functions();

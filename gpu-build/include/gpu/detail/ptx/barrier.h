@@ -1,7 +1,7 @@
 // A block's numbered barriers, and `mbarrier`s in shared memory.
 #pragma once
 
-#include "../sync/marks.h"
+#include "../sync/ordered.h"
 #include "../sync/phase.h"
 #include "copy.h"
 
@@ -41,21 +41,19 @@ __GPU_PTX() u32 arrive_for_warp(u32 number, u32 count, u32 votes) {
     all.waiting_warps |= u32(!__GPU_PTX_HAS("arrive")) << warp;
     return all;
   };
-  atomic_store<Scope::block>(answers + warp, 0u);
-  fence<Scope::block>();
+  const auto next = [=](u64 old) __GPU_LAMBDA {
+    return joined(old).threads >= count ? 0 : bit_cast<u64>(joined(old));
+  };
+  // With stated orders, the simulator tells one barrier from another.
+  ordered::store<Scope::block>(answers + warp, 0u, __ATOMIC_RELAXED);
   const Arrivals all =
-      joined(atomic_update<Scope::block>(barrier_states() + number % 16, [=](u64 old) __GPU_LAMBDA {
-        return joined(old).threads >= count ? 0 : bit_cast<u64>(joined(old));
-      }));
-  if (all.threads >= count) {
-    fence<Scope::block>();
+      joined(ordered::update<Scope::block>(barrier_states() + number % 16, __ATOMIC_ACQ_REL, next));
+  if (all.threads >= count)
     for (u32 left = all.waiting_warps; left; left &= left - 1)
-      atomic_store<Scope::block>(answers + __builtin_ctz(left), all.votes + 1u);
-  }
+      ordered::store<Scope::block>(answers + __builtin_ctz(left), all.votes + 1u, __ATOMIC_RELEASE);
   if constexpr (F::has("arrive")) return 0;
   u32 answer;
-  while (!(answer = atomic_load<Scope::block>(answers + warp))) pause(0);
-  fence<Scope::block>();
+  while (!(answer = ordered::load<Scope::block>(answers + warp, __ATOMIC_ACQUIRE))) pause(0);
   return answer - 1;
 }
 
@@ -70,12 +68,23 @@ __GPU_PTX() u32 arrive(u32 number, u32 count, bool vote = false) {
   return __GPU_PTX_HAS("red") ? __shfl_sync(whole_warp, votes, leader) : 0;
 }
 
-// With no count, all the block's threads take part, so the number makes no difference.
+#ifdef __GPU_SIM__
+extern "C" __device__ void __gpu_sim_marks_numbered_barrier(u32 number) __attribute__((nomerge));
+#endif
+
+// With no count, all the block's threads take part. They may come from different statements.
+__GPU_INLINE void wait_for_all(u32 number) {
+#ifdef __GPU_SIM__
+  __gpu_sim_marks_numbered_barrier(number);
+#endif
+  barrier();
+}
+
 __GPU_PTX() void op_bar(u32 number_or_mask) {
   if constexpr (F::has("warp"))
     __syncwarp(number_or_mask);
   else
-    barrier();
+    wait_for_all(number_or_mask);
 }
 __GPU_PTX() void op_bar(u32 number, u32 count) { arrive<F>(number, count); }
 __GPU_PTX() TypeOf<F> op_bar(u32, pred vote) {
@@ -92,15 +101,19 @@ __GPU_PTX(class... Operands) auto op_barrier(Operands... operands) {
 
 // Changes the counts, and gives the state from before.
 __GPU_INLINE u64 count_on(void* barrier, u32 arrivals, u32 dropped, u32 bytes) {
-  fence<Scope::block>();
+  u64* const word = static_cast<u64*>(barrier);
   const auto next = [=](u64 old) __GPU_LAMBDA {
     Phase phase = bit_cast<Phase>(old);
     phase.pending -= arrivals, phase.expected -= dropped, phase.bytes += bytes;
     if (phase.pending == 0 && phase.bytes == 0) phase.pending = phase.expected, phase.parity ^= 1;
     return bit_cast<u64>(phase);
   };
-  const u64 old = atomic_update<Scope::block>(static_cast<u64*>(barrier), next);
-  if (bit_cast<Phase>(old ^ next(old)).parity) marks::deliver(barrier);
+  const u64 old = ordered::update<Scope::block>(word, __ATOMIC_RELEASE, next);
+  if (bit_cast<Phase>(old ^ next(old)).parity) {
+    marks::order<Scope::block>(word, marks::reads | marks::acquires);
+    marks::deliver(word);
+    marks::order<Scope::block>(ends_of_phases(word), marks::writes | marks::releases);
+  }
   return old;
 }
 
@@ -110,10 +123,7 @@ __GPU_PTX() auto op_mbarrier(void* barrier, u64 operand = 1, u32 /* time limit *
                                bit_cast<u64>(Phase{operand, operand, 0, 0}));
   } else if constexpr (F::has("test_wait") || F::has("try_wait")) {
     const u64 parity = __GPU_PTX_HAS("parity") ? operand & 1 : bit_cast<Phase>(operand).parity;
-    const bool is_over =
-        bit_cast<Phase>(atomic_load<Scope::block>(static_cast<u64*>(barrier))).parity != parity;
-    fence<Scope::block>();
-    return is_over;
+    return is_phase_over<Scope::block>(static_cast<u64*>(barrier), parity);
   } else if constexpr (F::has("arrive") || F::has("arrive_drop")) {
     const u32 arrivals = __GPU_PTX_HAS("expect_tx") ? 1 : operand;
     return count_on(barrier, arrivals, __GPU_PTX_HAS("arrive_drop") ? arrivals : 0,

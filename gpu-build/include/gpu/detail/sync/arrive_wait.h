@@ -46,26 +46,11 @@ struct CountingBarrier {
     end_phase_if_due(next(ordered::update<Within>(word, __ATOMIC_RELEASE, next)), nothing);
   }
 
-  // Whether the latest phase of this parity has ended.
-  __GPU_INLINE bool is_over(bool parity) const {
-#ifdef __GPU_SIM__
-    marks::begin_atomic<Within>();
-    const u64 state = atomic_load<Within>(word);
-    marks::end_atomic();
-    if (parity_of(state) != parity) marks::order<Within>(ends(), marks::reads | marks::acquires);
-#else
-    const u64 state = ordered::load<Within>(word, __ATOMIC_ACQUIRE);
-#endif
-    return parity_of(state) != parity;
-  }
+  __GPU_INLINE bool is_over(bool parity) const { return is_phase_over<Within>(word, parity); }
 
   static __GPU_INLINE bool parity_of(u64 state) { return state >> parity_shift; }
 
  private:
-  // To the simulator, the ends of phases are a flag of their own. So a thread that wakes late is
-  // not ordered after those that have arrived again since.
-  __GPU_INLINE const void* ends() const { return reinterpret_cast<const u8*>(word) + 1; }
-
   template <class Completion>
   __GPU_INLINE void end_phase_if_due(u64 state, Completion& complete) const {
     const u64 expected = state >> expected_shift & most_arrivals;
@@ -79,7 +64,7 @@ struct CountingBarrier {
     ordered::fetch<Atomic::add, Within>(
         word, expected | 1ull << parity_shift,
         has_work || marks::are_read ? __ATOMIC_RELEASE : __ATOMIC_RELAXED);
-    marks::order<Within>(ends(), marks::writes | marks::releases);
+    marks::order<Within>(ends_of_phases(word), marks::writes | marks::releases);
   }
 };
 

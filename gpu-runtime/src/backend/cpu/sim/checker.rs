@@ -228,14 +228,24 @@ impl<'a> Checker<'a> {
             return;
         }
         let waiting = Actor::new(first, sites[first]);
-        let bit = 1u64.checked_shl(self.table.site(sites[first]).number);
+        // A site's place in `barriers_passed`, and its number in PTX.
+        let numbers = |thread: usize| match self.table.site(sites[thread]) {
+            site if site.kind == SiteKind::NumberedBarrier => {
+                (site.number / PTX_BARRIERS, Some(site.number % PTX_BARRIERS))
+            }
+            site => (site.number, None),
+        };
+        let (place, own) = numbers(first);
+        let bit = 1u64.checked_shl(place);
+        let is_same_number =
+            |other: Option<u32>| own.or(other).is_some() && own.unwrap_or(0) == other.unwrap_or(0);
         let finding = (0..positions.len()).find_map(|thread| {
             let here = Actor::new(thread, sites[thread]);
             if positions[thread] == 0 {
                 let past = Actor::new(thread, state.last_store[thread]);
                 (state.barriers_passed[thread] & bit? != 0)
                     .then_some(Finding::BarrierSkipped { waiting, past })
-            } else if sites[thread] != sites[first] {
+            } else if sites[thread] != sites[first] && !is_same_number(numbers(thread).1) {
                 Some(Finding::BarriersDiffer([waiting, here]))
             } else {
                 let token = state.posted[thread];
