@@ -311,3 +311,18 @@ __global__ void a_choice_is_no_use(int* o) {
   asm("prmt.b32 %0, %1, %2, 0x3210;" : "=f"(chosen) : "f"(values[0]), "f"(values[1]));
   o[1] = chosen;
 }
+
+// So may one of two numbers that are converted together.
+// launch: 1 1 0
+// expect: 15360 56 15360
+__global__ void half_of_a_pair_is_enough(int* o) {
+  __shared__ float values[2];
+  values[o[99]] = 1;
+  unsigned halves;
+  unsigned short bytes;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(halves) : "f"(values[1]), "f"(values[0]));
+  asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(bytes) : "f"(values[1]), "f"(values[0]));
+  o[0] = (halves & 0xffff) + o[99], o[1] = (bytes & 0xff) + o[99];
+  asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"((unsigned short)o[1]));
+  o[2] = halves;
+}

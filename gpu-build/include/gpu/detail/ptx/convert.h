@@ -89,8 +89,9 @@ __GPU_PTX(class From, enable_if<!is_pair<From>> = 0) TypeOf<F> op_cvt(From x) {
   return convert<F, TypeOf<F>>(x);
 }
 
-// The first operand goes in the upper half.
-__GPU_PTX(enable_if<!is_float8<TypeOf<F>>> = 0) TypeOf<F> op_cvt(f32 a, f32 b) {
+// The first operand goes in the upper half. The simulator looks into a function that takes
+// references, and so knows which half is undefined.
+__GPU_PTX(enable_if<!is_float8<TypeOf<F>>> = 0) TypeOf<F> op_cvt(const f32& a, const f32& b) {
   using To = TypeOf<F>;
   return pair_of<To>(convert<F, Number<To>>(b), convert<F, Number<To>>(a));
 }

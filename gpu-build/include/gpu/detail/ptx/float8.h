@@ -14,7 +14,7 @@ __GPU_PTX(class To) To to_float8(f32 x) {
   return To(is_cut ? 0 : encode8_portably(x, true, format_of<To>));
 }
 
-__GPU_PTX(enable_if<is_float8<TypeOf<F>>, long> = 0) TypeOf<F> op_cvt(f32 a, f32 b) {
+__GPU_PTX(enable_if<is_float8<TypeOf<F>>, long> = 0) TypeOf<F> op_cvt(const f32& a, const f32& b) {
   using To = TypeOf<F>;
   return pair_of<To>(to_float8<F, Number<To>>(b), to_float8<F, Number<To>>(a));
 }
