@@ -149,7 +149,8 @@ impl<'a> Outline<'a> {
                     && !items.any(|it| parameter_name(code, &it).is_some())
             });
             if has("global", Kind::GLOBAL_ATTRIBUTE) {
-                if is_prototype {
+                // Without a name and parameters, it may be a definition that we cannot read.
+                if is_prototype && function.is_some() {
                     Role::DeviceFunction
                 } else {
                     Role::Root

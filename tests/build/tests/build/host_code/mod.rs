@@ -117,6 +117,8 @@ fn an_error_that_a_kernel_reaches_is_reported_as_written() {
              void run(int* p) { k<<<1, 1>>>([=] { *p = oops; }); }",
         ),
         ("in_a_variable", "__constant__ int table[] = {oops};"),
+        ("in_its_name", "__global__ void 16oops(int* p) { *p = 1; }"),
+        ("with_no_name", "__global__ void (int* oops) {}"),
         (
             "in_a_namespace",
             "namespace fast { __device__ int f(int) { return 1; } }\nusing namespace oops;\n\
