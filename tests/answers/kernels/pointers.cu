@@ -282,3 +282,21 @@ __global__ void converted_member_pointers(int* o) {
   o[1] = call_member<Button, int (Button::*)() const>(button, &Button::state);
   o[2] = call_member(button, &Button::self)->tag;
 }
+
+__device__ __noinline__ void store_as_vector(short* values, int first) {
+  *reinterpret_cast<int4*>(values) = make_int4(first, 2, 3, 4);
+}
+
+__device__ __noinline__ void increment_byte(char* byte) { ++*byte; }
+
+// A local array can be cast to vectors by a function that is not inlined, whatever lies before it.
+// launch: 1 1 0
+// expect: 1 4
+__global__ void local_array_as_vector(int* o) {
+  char before = 0;
+  short values[8];
+  increment_byte(&before);
+  store_as_vector(values, before);
+  o[0] = values[0];
+  o[1] = values[6];
+}

@@ -1,18 +1,27 @@
-//! Gives dynamic allocations on the stack an alignment that PTX takes.
+//! Gives what stays on the stack the alignment that kernels and PTX expect.
 //!
-//! It applies to each `alloca` but those of a single value in a function's first block.
+//! It applies to each `alloca` that is made at run time, and to each of 8 bytes or more.
 
 use crate::llvm::{Module, Opcode};
 
-/// For an `alloca` that asks no more than the stack's own alignment, LLVM 19 prints 0.
-pub(super) fn align_dynamic(module: &Module<'_>) {
+const WIDEST: u64 = 16;
+
+pub(super) fn align(module: &Module<'_>) {
     for function in module.definitions() {
         for slot in function.instructions() {
-            if slot.is(Opcode::LLVMAlloca)
-                && !(slot.is_single_alloca() && slot.block() == function.entry_block())
-            {
-                slot.set_alignment(slot.alignment().max(16));
+            if !slot.is(Opcode::LLVMAlloca) {
+                continue;
             }
+            let is_fixed = slot.is_single_alloca() && slot.block() == function.entry_block();
+            let wanted = match module.size_of(slot.allocated_type()) {
+                // For one that asks no more than the stack's own alignment, LLVM 19 prints 0.
+                _ if !is_fixed => WIDEST,
+                // A function that is not inlined may cast an array to vectors, which works under nvcc.
+                WIDEST.. => WIDEST,
+                8.. => 8,
+                _ => 1,
+            };
+            slot.set_alignment(slot.alignment().max(wanted));
         }
     }
 }

@@ -12,7 +12,7 @@ const FOLDER: Folder = Folder {
     path: "back/nvptx",
     target: NVPTX,
     passes: &[
-        ("allocas", |it| allocas::align_dynamic(it.module)),
+        ("allocas", |it| allocas::align(it.module)),
         ("dependent_launch", |it| {
             _ = dependent_launch::remove(it.module)
         }),

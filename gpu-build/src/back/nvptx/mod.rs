@@ -195,7 +195,7 @@ impl GpuStages for Nvptx {
         if job.unit.module.language == Language::Hip {
             lane_masks::follow_control_flow(module).map_err(Failure::internal)?;
         }
-        allocas::align_dynamic(module);
+        allocas::align(module);
         let clang = job.tools.settings.toolchain.clang_major;
         ordering::spell_out(module, clang, self.0.capability);
         Ok(())
