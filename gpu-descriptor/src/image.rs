@@ -77,7 +77,7 @@ pub struct Resources {
     /// Whether it waits for the launch before it by itself, and so may start early.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub awaits_previous: bool,
-    /// Whether it reaches `malloc` or `free`, and the runtime must give it a heap.
+    /// Whether it reaches `malloc` or `free`. The runtime gives it a heap where the driver has none.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub uses_heap: bool,
     /// What `__cluster_dims__` says.

@@ -17,7 +17,7 @@ pub(crate) struct Findings {
     pub printing: BTreeSet<String>,
     /// The kernels that may wait for their whole grid, by symbol.
     pub cooperative: BTreeSet<String>,
-    /// The kernels that need the runtime's heap, by symbol.
+    /// The kernels that use the heap, by symbol.
     pub allocating: BTreeSet<String>,
     /// What `__cluster_dims__` says, by kernel symbol.
     pub clusters: HashMap<String, Cluster>,

@@ -6,6 +6,7 @@
 use crate::backend::{Memory, Program, Stream, Word};
 use crate::engine::device::DeviceState;
 use crate::model::error::{Error, Result};
+use crate::model::kind::DeviceKind;
 use crate::os::sync::lock;
 use gpu_abi::heap::{HEAP_GRANULE, Heap, VARIABLE};
 use std::sync::Mutex;
@@ -53,8 +54,11 @@ pub(crate) fn set_size(device: &'static DeviceState, bytes: usize) -> Result<()>
     Ok(())
 }
 
-/// Lets a module's kernels find the heap.
+/// Lets a module's kernels find the heap, unless it is the driver's.
 pub(crate) fn attach(device: &'static DeviceState, program: &dyn Program) -> Result<()> {
+    if device.info.kind == DeviceKind::Cuda {
+        return Ok(());
+    }
     let mut state = lock(&device.heap.0);
     if let Some(simulator) = device.backend.simulator() {
         simulator.set_heap_size(state.bytes);

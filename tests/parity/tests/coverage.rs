@@ -14,8 +14,7 @@ const UNCOMPARED: &[(&str, &str)] = &[
     ),
     (
         "the result depends on the moment, the launch or an address",
-        "coalesced_threads is_valid malloc free __cuda_syscall_aligned_malloc \
-         __nv_aligned_device_malloc __cvta_constant_to_generic \
+        "coalesced_threads is_valid __nv_aligned_device_malloc __cvta_constant_to_generic \
          __cvta_generic_to_constant __cvta_generic_to_global __cvta_generic_to_local \
          __cvta_generic_to_shared __cvta_global_to_generic __cvta_local_to_generic \
          __cvta_generic_to_grid_constant __cvta_grid_constant_to_generic \

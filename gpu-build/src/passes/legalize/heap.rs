@@ -66,9 +66,10 @@ fn allow_null(module: &Module<'_>) {
     }
 }
 
-/// The symbols of the kernels that need the runtime's heap. All calls must be direct.
+/// The symbols of the kernels that use a heap, be it the driver's. All calls must be direct.
 pub(crate) fn users(module: &Module<'_>, kernels: &[Kernel]) -> BTreeSet<String> {
-    let uses = Uses::reaching(FUNCTIONS.iter().flat_map(|it| module.calls_to(it.1)));
+    let names = FUNCTIONS.iter().flat_map(|(drivers, ours)| [drivers, ours]);
+    let uses = Uses::reaching(names.flat_map(|name| module.calls_to(name)));
     let symbols = kernels.iter().map(|kernel| &kernel.symbol);
     let reaches = |symbol: &&String| module.function(symbol).is_some_and(|it| uses.contains(it));
     symbols.filter(reaches).cloned().collect()
