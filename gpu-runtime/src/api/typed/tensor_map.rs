@@ -159,7 +159,7 @@ impl<Raw: Element> Bind for Raw {
     }
 }
 
-/// [`Bind::bind_map`], for generated code.
+/// The encoded map, and the argument that orders its buffer, for generated code.
 pub fn bind_map<'a>(map: &'a mut impl Bind, device: &Device) -> Result<(EncodedMap, Arg<'a>)> {
     map.bind_map(device)
 }
