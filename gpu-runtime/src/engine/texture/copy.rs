@@ -23,7 +23,7 @@ pub(crate) struct TexelCopy {
 
 impl TexelCopy {
     pub fn bytes(&self) -> usize {
-        self.level.extent().texels() * self.level.format().bytes()
+        self.level.bytes()
     }
 
     /// # Safety
@@ -122,7 +122,7 @@ pub(crate) fn clear(stream: &StreamHandle, level: &Level) -> Result<()> {
         return transfer::fill(destination, &mut Plain(level.binding.region()), &[0]);
     }
     // The driver cannot fill an array.
-    let bytes = level.extent().texels() * level.format().bytes();
+    let bytes = level.bytes();
     let zeros = Arc::new(Allocation::new(
         timeline.device,
         Memory::Device,

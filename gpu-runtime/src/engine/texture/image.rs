@@ -78,6 +78,11 @@ impl Level {
         self.image.format
     }
 
+    /// The size of its texels, with no padding.
+    pub fn bytes(&self) -> usize {
+        self.extent().texels() * self.format().bytes()
+    }
+
     /// Another level of the same image. The caller has entered the device.
     pub fn sibling(&self, index: usize) -> Result<Self> {
         let extent = self.image.extent;
