@@ -5,7 +5,7 @@
 
 use crate::progress;
 use anyhow::{Context, Result, anyhow, bail};
-use cargo_metadata::{Message, Metadata, MetadataCommand, Package, PackageId};
+use cargo_metadata::{Dependency, Message, Metadata, MetadataCommand, Package, PackageId};
 use gpu_build::__private::LOG_VARIABLE;
 use gpu_descriptor::{Descriptor, PATH_VARIABLE};
 use std::ffi::{OsStr, OsString};
@@ -42,7 +42,7 @@ impl Project {
         let packages = metadata
             .packages
             .iter()
-            .filter(|package| has_kernels(package));
+            .filter(|package| gpu_build_of(package).is_some());
         let packages: Vec<&Package> = packages.collect();
         let names = packages
             .iter()
@@ -73,11 +73,18 @@ impl Project {
                 bail!("several packages have kernels; choose one with --package: {names}")
             }
         };
+        // A library that ships prebuilt kernels may have turned the compiler off for its users.
+        let mut cargo_arguments = Vec::new();
+        if let Some(builder) = gpu_build_of(package).filter(|it| !it.uses_default_features) {
+            let name = builder.rename.as_ref().unwrap_or(&builder.name);
+            cargo_arguments.push(format!("--features={name}/compiler").into());
+        }
+        cargo_arguments.extend(selection.cargo);
         Ok(Self {
             name: package.name.to_string(),
             id: package.id.clone(),
             manifest: package.manifest_path.clone().into(),
-            cargo_arguments: selection.cargo,
+            cargo_arguments,
         })
     }
 
@@ -132,9 +139,9 @@ fn read_descriptor(path: &Path) -> Result<Descriptor> {
         .map_err(|problem| anyhow!("its descriptor {problem}").context(MISMATCH))
 }
 
-fn has_kernels(package: &Package) -> bool {
+fn gpu_build_of(package: &Package) -> Option<&Dependency> {
     let mut dependencies = package.dependencies.iter();
-    dependencies.any(|dependency| {
+    dependencies.find(|dependency| {
         dependency.name == "gpu-build" && dependency.kind == cargo_metadata::DependencyKind::Build
     })
 }

@@ -108,6 +108,33 @@ fn a_new_project_runs_and_can_be_looked_into() {
 }
 
 #[test]
+fn a_crate_with_prebuilt_kernels_needs_no_compiler() {
+    let mut project = Project::new(&[]);
+    kernels(&project, "new shipped").ok();
+    project.root.push("shipped");
+    project.pin_dependencies();
+    project.write(
+        "gpu.toml",
+        "sources = 'kernels'\nprebuilt = 'prebuilt'\n[targets]\nnvptx = false\namdgcn = false\n",
+    );
+    project.edit(
+        "Cargo.toml",
+        "gpu-build = {",
+        "gpu-build = { default-features = false,",
+    );
+    let cargo = |arguments| project.run(&mut project.cargo(arguments));
+
+    kernels(&project, "build --prebuilt").ok();
+    let run = cargo("run").ok();
+    assert!(run.stdout.starts_with("[12.0, 14.0,"), "{}", run.stdout);
+
+    project.edit("kernels/blas.cu", "+=", "-=");
+    cargo("run").fails_with(&["kernels/blas.cu changed", "--features gpu-build/compiler"]);
+    let run = cargo("run --features gpu-build/compiler").ok();
+    assert!(run.stdout.starts_with("[8.0, 6.0,"), "{}", run.stdout);
+}
+
+#[test]
 fn init_keeps_what_the_package_already_has() {
     let own = [
         ("Cargo.toml", "[package]\nname = 'mine'\nedition = '2024'\n"),

@@ -14,17 +14,40 @@
 //!
 //! `gpu_runtime::include_kernels!()` then embeds the compiled kernels and generates a typed function
 //! for each. Building needs clang 19 or later with its lld, and no CUDA toolkit or ROCm.
+//!
+//! # Features
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `compiler`, on by default | Compiling kernels. Without it, [`build`] only checks and unpacks the prebuilt kernels that a crate ships, and this crate itself builds in a fraction of the time. |
+//! | `export` | Rust constants from the headers under `export` in `gpu.toml`. It turns on `compiler`. |
 
+#![cfg_attr(
+    not(feature = "compiler"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "the shared folders also serve the compiler"
+    )
+)]
+
+#[cfg(feature = "compiler")]
 mod back;
+#[cfg(feature = "compiler")]
 mod cache;
 mod driver;
+#[cfg(feature = "compiler")]
 mod front;
+#[cfg(feature = "compiler")]
 mod llvm;
 mod manifest;
 mod model;
+#[cfg(feature = "compiler")]
 mod passes;
+#[cfg(feature = "compiler")]
 mod pipeline;
 mod support;
+#[cfg(feature = "compiler")]
 mod toolchain;
 
 pub use driver::Build;
@@ -42,6 +65,7 @@ pub fn build() {
 }
 
 /// What `cargo kernels` and the tests share with this crate. Not part of the public API.
+#[cfg(feature = "compiler")]
 #[doc(hidden)]
 pub mod __private {
     pub use crate::driver::progress::{Event, LOG_VARIABLE};

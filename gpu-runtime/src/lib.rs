@@ -33,6 +33,7 @@ pub mod __private;
 /// The version of `bytemuck` whose traits [`impl_element!`] asks for.
 pub use bytemuck;
 /// The version of `half` whose types stubs take.
+#[cfg(feature = "half")]
 pub use half;
 
 pub use api::access::{DeviceRead, DeviceWrite, UntypedRead, UntypedWrite};

@@ -1,5 +1,6 @@
 //! Writes the intermediate forms that `GPU_BUILD_DUMP` asks for.
 
+#[cfg(feature = "compiler")]
 use crate::cache::record::DumpText;
 use crate::model::spec::ModuleSpec;
 use crate::model::target::Target;
@@ -100,6 +101,7 @@ impl Dumps {
         ));
     }
 
+    #[cfg(feature = "compiler")]
     pub fn write(&self, module: &ModuleSpec, target: &Target, dump: &DumpText<'_>) -> Result<()> {
         let stage = STAGES
             .iter()

@@ -1,7 +1,6 @@
 //! The folder that `include_kernels!` reads: the descriptor, and the files that it names.
 
 use crate::support::cargo::{Directives, Package};
-use crate::support::digest::Fields;
 use crate::support::error::{Error, Result};
 use crate::support::files;
 use gpu_descriptor::{Code, Descriptor, PATH_VARIABLE};
@@ -26,12 +25,13 @@ impl Output {
     }
 
     /// Gathers object files of this folder into a static library, and returns its name.
+    #[cfg(feature = "compiler")]
     pub fn archive(&self, objects: &BTreeSet<&str>, package: &Package) -> Result<Option<String>> {
         if objects.is_empty() {
             return Ok(None);
         }
         // Every crate's folder is on the linker's path, so each library needs a name of its own.
-        let mut contents = Fields::default();
+        let mut contents = crate::support::digest::Fields::default();
         objects.iter().for_each(|name| _ = contents.add(name));
         let name = format!("gpu_{}_{}", package.namespace(), contents.digest().short());
         cc::Build::new()

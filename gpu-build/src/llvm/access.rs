@@ -1,8 +1,8 @@
 //! The details of instructions that address memory.
 
 use super::api::llvm;
+use super::sys::LLVMAtomicOrdering;
 use super::{Module, Opcode, Type, Value};
-use llvm_sys::LLVMAtomicOrdering;
 use std::collections::HashSet;
 
 impl Module<'_> {

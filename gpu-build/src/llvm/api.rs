@@ -1,34 +1,31 @@
 //! The part of LLVM's C API that we use, from a library opened at run time.
 
+use super::sys::*;
+use crate::support::library;
 use libloading::Library;
-use llvm_sys::analysis::LLVMVerifierFailureAction;
-use llvm_sys::debuginfo::{LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage};
-use llvm_sys::error::LLVMErrorRef;
-use llvm_sys::prelude::*;
-use llvm_sys::target::LLVMTargetDataRef;
-use llvm_sys::target_machine::LLVMTargetMachineRef;
-use llvm_sys::transforms::pass_builder::LLVMPassBuilderOptionsRef;
-use llvm_sys::{
-    LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMDiagnosticHandler, LLVMIntPredicate, LLVMLinkage,
-    LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind, LLVMVisibility,
-};
 use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_longlong, c_uint, c_ulonglong, c_void};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-type V = LLVMValueRef;
-type T = LLVMTypeRef;
-type B = LLVMBasicBlockRef;
-type M = LLVMModuleRef;
-type C = LLVMContextRef;
-type Ir = LLVMBuilderRef;
-type Di = LLVMDIBuilderRef;
-type Md = LLVMMetadataRef;
-type Text = *const c_char;
+macro_rules! short_names {
+    () => {
+        type V = LLVMValueRef;
+        type T = LLVMTypeRef;
+        type B = LLVMBasicBlockRef;
+        type M = LLVMModuleRef;
+        type C = LLVMContextRef;
+        type Ir = LLVMBuilderRef;
+        type Di = LLVMDIBuilderRef;
+        type Md = LLVMMetadataRef;
+        type Text = *const c_char;
+    };
+}
+short_names!();
 
-/// Declares the function table, and checks each signature against `llvm-sys` without linking it.
-/// `Enum as c_uint` reads a result as an integer, since a newer LLVM may know more variants.
+/// Declares the function table. The tests check each signature against `llvm-sys`, by reading its
+/// types' names as that crate's. `Enum as c_uint` reads a result as an integer, since LLVM may know
+/// more variants.
 macro_rules! table {
     ($($($module:ident)::+ { $($name:ident($($arg:ty),*) $(-> $ret:ty $(as $raw:ty)?)?;)* })*) => {
         #[allow(non_snake_case)]
@@ -39,15 +36,21 @@ macro_rules! table {
         impl Api {
             fn resolve(library: &'static Library) -> Result<Self, libloading::Error> {
                 // SAFETY: the signatures are those of `llvm-sys`, and the library stays loaded.
-                unsafe { Ok(Self { $($($name: *library.get(stringify!($name))?,)*)* }) }
+                unsafe { Ok(Self { $($($name: library::function!(library, $name),)*)* }) }
             }
         }
 
-        $(#[allow(deprecated, reason = "LLVM 19 lacks the successors")]
-        const _: () = {
-            use llvm_sys::$($module)::+ as declared;
-            $(const _: unsafe extern "C" fn($($arg),*) $(-> $ret)? = declared::$name;)*
-        };)*
+        #[cfg(test)]
+        #[allow(deprecated, reason = "LLVM 19 lacks the successors")]
+        mod signatures {
+            use crate::llvm::sys::reference::*;
+            use std::ffi::*;
+            short_names!();
+            $(const _: () = {
+                use llvm_sys::$($module)::+ as declared;
+                $(const _: unsafe extern "C" fn($($arg),*) $(-> $ret)? = declared::$name;)*
+            };)*
+        }
     };
     (@last $only:ty) => { $only };
     (@last $first:ty, $second:ty) => { $second };
@@ -165,7 +168,7 @@ table! {
         LLVMGetICmpPredicate(V) -> LLVMIntPredicate;
         LLVMGetIncomingBlock(V, c_uint) -> B;
         LLVMGetInitializer(V) -> V;
-        LLVMGetInlineAsm(T, Text, usize, Text, usize, LLVMBool, LLVMBool, llvm_sys::LLVMInlineAsmDialect, LLVMBool) -> V;
+        LLVMGetInlineAsm(T, Text, usize, Text, usize, LLVMBool, LLVMBool, LLVMInlineAsmDialect, LLVMBool) -> V;
         LLVMGetInlineAsmAsmString(V, *mut usize) -> Text;
         LLVMGetInlineAsmConstraintString(V, *mut usize) -> Text;
         LLVMGetInlineAsmHasSideEffects(V) -> LLVMBool;
@@ -206,7 +209,7 @@ table! {
         LLVMGetStringAttributeAtIndex(V, c_uint, Text, c_uint) -> LLVMAttributeRef;
         LLVMGetStringAttributeValue(LLVMAttributeRef, *mut c_uint) -> Text;
         LLVMGetSuccessor(V, c_uint) -> B;
-        LLVMGetTailCallKind(V) -> llvm_sys::LLVMTailCallKind as c_uint;
+        LLVMGetTailCallKind(V) -> LLVMTailCallKind as c_uint;
         LLVMGetTarget(M) -> Text;
         LLVMGetTypeAttributeValue(LLVMAttributeRef) -> T;
         LLVMGetTypeContext(T) -> C;

@@ -1,8 +1,8 @@
 //! Calls to inline assembly.
 
 use super::api::llvm;
+use super::sys::{LLVMInlineAsmDialect, LLVMValueKind};
 use super::{Builder, Place, Type, Value, borrowed_text};
-use llvm_sys::{LLVMInlineAsmDialect, LLVMValueKind};
 
 impl Value {
     fn called_assembly(self) -> Option<Value> {

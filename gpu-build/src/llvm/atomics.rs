@@ -1,8 +1,8 @@
 //! Atomic instructions.
 
 use super::api::llvm;
+use super::sys::LLVMAtomicOrdering::{self, *};
 use super::{Builder, Value};
-use llvm_sys::LLVMAtomicOrdering::{self, *};
 use std::ffi::c_uint;
 
 impl Value {

@@ -1,8 +1,8 @@
 //! Attributes of functions, parameters and calls.
 
 use super::api::llvm;
+use super::sys::*;
 use super::{Type, Value, borrowed_text};
-use llvm_sys::prelude::*;
 
 /// What an attribute is attached to.
 #[derive(Clone, Copy)]
@@ -15,8 +15,8 @@ pub(crate) enum Place {
 impl Place {
     fn index(self) -> u32 {
         match self {
-            Self::Function => llvm_sys::LLVMAttributeFunctionIndex,
-            Self::Result => llvm_sys::LLVMAttributeReturnIndex,
+            Self::Function => LLVMAttributeFunctionIndex,
+            Self::Result => LLVMAttributeReturnIndex,
             Self::Param(index) => index as u32 + 1,
         }
     }

@@ -1,8 +1,8 @@
 //! Basic blocks, and edits to the graph that they form.
 
 use super::api::llvm;
+use super::sys::*;
 use super::{Context, Opcode, Value, linked};
-use llvm_sys::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Block(pub(super) LLVMBasicBlockRef);

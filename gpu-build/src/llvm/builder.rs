@@ -1,9 +1,8 @@
 //! Creates instructions.
 
 use super::api::llvm;
+use super::sys::*;
 use super::{Block, Context, Opcode, Predicate, Type, Value};
-use llvm_sys::LLVMRealPredicate;
-use llvm_sys::prelude::*;
 use std::ffi::c_char;
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();

@@ -1,8 +1,8 @@
 //! Calls, signatures and the addresses of functions.
 
 use super::api::llvm;
+use super::sys::LLVMValueKind;
 use super::{Linkage, Module, Place, Type, Uses, Value};
-use llvm_sys::LLVMValueKind;
 
 impl Type {
     /// Of a function type.

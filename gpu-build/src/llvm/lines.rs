@@ -4,13 +4,12 @@
 //! refuses both once a module has debug info. So before LLVM sees such a module, its debug info is
 //! made anew from nothing but each instruction's file and line, and no pass need take care of it.
 
-use super::api::{self, llvm};
+use super::api::llvm;
+use super::sys::{LLVMDIBuilderRef, LLVMDIFlagZero, LLVMDWARFSourceLanguage, LLVMMetadataRef};
 use super::{Module, Opcode, Value};
 use gpu_descriptor::Location;
-use llvm_sys::debuginfo::{LLVMDIFlagZero, LLVMDWARFSourceLanguage};
-use llvm_sys::prelude::{LLVMBool, LLVMDIBuilderRef, LLVMMetadataRef};
 use std::collections::HashMap;
-use std::ffi::{c_char, c_uint};
+use std::ffi::c_uint;
 use std::ptr::null_mut;
 
 /// The named metadata that holds a module's [`LineTables`].
@@ -67,46 +66,33 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(module: &'a Module<'a>, file: &str, form: c_uint) -> Self {
-        type Text = *const c_char;
-        #[rustfmt::skip]
-        type CreateUnit = unsafe extern "C" fn(
-            LLVMDIBuilderRef, LLVMDWARFSourceLanguage, LLVMMetadataRef, Text, usize, LLVMBool, Text, usize,
-            c_uint, Text, usize, c_uint, c_uint, LLVMBool, LLVMBool, Text, usize, Text, usize,
-        ) -> LLVMMetadataRef;
         let builder = llvm!(LLVMCreateDIBuilder(module.raw));
         let writer = Self { module, builder };
         let (language, none) = (
             LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC_plus_plus,
             c"".as_ptr(),
         );
-        // SAFETY: the signatures differ only in the kind of emission, a C enum that `llvm-sys`
-        // lists in part. LLVM casts it to its own enum, which has both of ours.
-        unsafe {
-            let create = std::mem::transmute::<*const (), CreateUnit>(
-                api::current().LLVMDIBuilderCreateCompileUnit as *const (),
-            );
-            create(
-                builder,
-                language,
-                writer.file(file),
-                none,
-                0,
-                1,
-                none,
-                0,
-                0,
-                none,
-                0,
-                form,
-                0,
-                0,
-                0,
-                none,
-                0,
-                none,
-                0,
-            );
-        }
+        llvm!(LLVMDIBuilderCreateCompileUnit(
+            builder,
+            language,
+            writer.file(file),
+            none,
+            0,
+            1,
+            none,
+            0,
+            0,
+            none,
+            0,
+            form,
+            0,
+            0,
+            0,
+            none,
+            0,
+            none,
+            0,
+        ));
         writer
     }
 

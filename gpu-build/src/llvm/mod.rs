@@ -21,6 +21,7 @@ mod lines;
 mod linkage;
 mod module;
 mod speculation;
+mod sys;
 mod tags;
 mod types;
 mod uses;
@@ -31,11 +32,11 @@ pub(crate) use block::Block;
 pub(crate) use builder::Builder;
 pub(crate) use cfg::Cfg;
 pub(crate) use lines::LineTables;
-pub(crate) use llvm_sys::{
+pub(crate) use module::{Context, Module};
+pub(crate) use sys::{
     LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as Predicate, LLVMLinkage as Linkage,
     LLVMOpcode as Opcode,
 };
-pub(crate) use module::{Context, Module};
 pub(crate) use types::Type;
 pub(crate) use uses::Uses;
 pub(crate) use value::Value;

@@ -1,9 +1,8 @@
 //! Contexts and modules: the handles that own memory.
 
 use super::api::{self, llvm};
+use super::sys::*;
 use super::{Builder, Type, Value, c_string, linked, take_message, terminated_text};
-use llvm_sys::analysis::LLVMVerifierFailureAction;
-use llvm_sys::prelude::*;
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::fmt;

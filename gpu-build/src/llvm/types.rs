@@ -2,8 +2,7 @@
 
 use super::Value;
 use super::api::llvm;
-use llvm_sys::LLVMTypeKind;
-use llvm_sys::prelude::*;
+use super::sys::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Type(pub(super) LLVMTypeRef);

@@ -1,12 +1,11 @@
 //! Values: constants, globals, functions and instructions.
 
 use super::api::llvm;
+use super::sys::*;
 use super::{
     AtomicOp, Block, Linkage, Opcode, Place, Predicate, Type, borrowed_text, linked, take_message,
 };
 use gpu_descriptor::Location;
-use llvm_sys::prelude::*;
-use llvm_sys::{LLVMValueKind, LLVMVisibility};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Value(pub(super) LLVMValueRef);
@@ -378,7 +377,7 @@ impl Value {
 
     /// Whether it is a call that must reuse its caller's frame, and so have its caller's type.
     pub fn is_forced_tail_call(self) -> bool {
-        let forced = llvm_sys::LLVMTailCallKind::LLVMTailCallKindMustTail;
+        let forced = LLVMTailCallKind::LLVMTailCallKindMustTail;
         self.is(Opcode::LLVMCall) && llvm!(LLVMGetTailCallKind(self.0)) == forced as u32
     }
 
@@ -411,8 +410,7 @@ impl Value {
 
     /// Whether an atomic operation orders no other access.
     pub fn is_relaxed(self) -> bool {
-        llvm!(LLVMGetOrdering(self.0))
-            <= llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic as u32
+        llvm!(LLVMGetOrdering(self.0)) <= LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic as u32
     }
 
     /// Whether an `atomicrmw` does this operation.
@@ -427,7 +425,7 @@ impl Value {
 
     /// For an `icmp` or an `fcmp` that asks whether two values are equal, its result if they are.
     pub fn result_if_equal(self) -> Option<bool> {
-        use llvm_sys::LLVMRealPredicate::*;
+        use super::sys::LLVMRealPredicate::*;
         if self.is(Opcode::LLVMICmp) {
             let is_equal = self.predicate() == Predicate::LLVMIntEQ;
             return (is_equal || self.predicate() == Predicate::LLVMIntNE).then_some(is_equal);

@@ -3,8 +3,12 @@
 pub(crate) mod cargo;
 pub(crate) mod digest;
 pub(crate) mod error;
+#[cfg(feature = "compiler")]
 pub(crate) mod failure;
 pub(crate) mod files;
+#[cfg(feature = "compiler")]
+pub(crate) mod library;
 pub(crate) mod memo;
 pub(crate) mod suggest;
+#[cfg(feature = "compiler")]
 pub(crate) mod symbols;

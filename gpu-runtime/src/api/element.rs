@@ -67,7 +67,9 @@ macro_rules! impl_element {
 impl_element!(
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
 );
-impl_element!(half::f16, half::bf16, f32, f64);
+impl_element!(f32, f64);
+#[cfg(feature = "half")]
+impl_element!(half::f16, half::bf16);
 
 // SAFETY: one byte, which `normalize` leaves 0 or 1.
 unsafe impl Element for bool {

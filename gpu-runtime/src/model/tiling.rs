@@ -31,6 +31,7 @@ pub struct Tiling<const AXES: usize> {
 
 /// What an element is to the copy engine, which can also add or compare elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "half"), expect(dead_code))]
 pub(crate) enum Number {
     U8,
     U16,

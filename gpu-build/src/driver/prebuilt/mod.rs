@@ -120,6 +120,7 @@ impl Prebuilt {
     /// Fills the output folder from the prebuilt kernels, or by compiling.
     pub fn provide(&self, plan: &Plan<'_>, cargo: &mut Directives) -> Result<Descriptor> {
         cargo.watch(&self.folder);
+        #[cfg(feature = "compiler")]
         if self.mode == Mode::Write {
             return self.write(plan, plan.compile(cargo)?);
         }
@@ -128,7 +129,7 @@ impl Prebuilt {
             let configured = whole.of(module);
             (plan.targets.of(module).iter()).any(|target| !configured.contains(target))
         });
-        if self.mode == Mode::Ignore
+        if matches!(self.mode, Mode::Ignore | Mode::Write)
             || self.mode == Mode::Prefer && (plan.dumps.are_wanted() || adds_target)
         {
             return Ok(plan.compile(cargo)?.descriptor);
@@ -279,6 +280,7 @@ impl Prebuilt {
         Ok(shipment)
     }
 
+    #[cfg(feature = "compiler")]
     fn write(
         &self,
         plan: &Plan<'_>,
@@ -300,10 +302,8 @@ impl Prebuilt {
             files: BTreeMap::new(),
             descriptor,
         };
-        let (outside, system) = (
-            OutsideFolders::of(plan.manifest),
-            installation.system_folders()?,
-        );
+        let outside = OutsideFolders::of(plan.manifest);
+        let system = installation.system_folders()?;
         for path in inputs {
             let name = plan.paths.name(&path);
             let (list, name) = if Path::new(&name).is_relative() {

@@ -3,7 +3,6 @@
 use crate::api::element::Element;
 use crate::api::typed::vector::*;
 use crate::model::texture::{Channel, Format};
-use half::f16;
 
 /// One, two or four channels of `u8`, `i8`, `u16`, `i16`, `u32`, `i32`, `f16` or `f32`.
 ///
@@ -42,6 +41,9 @@ texels! {
     I16 i16: Short1 = 1, Short2 = 2, Short4 = 4;
     U32 u32: UInt1 = 1, UInt2 = 2, UInt4 = 4;
     I32 i32: Int1 = 1, Int2 = 2, Int4 = 4;
-    F16 f16: Half2 = 2;
     F32 f32: Float1 = 1, Float2 = 2, Float4 = 4;
+}
+#[cfg(feature = "half")]
+texels! {
+    F16 half::f16: Half2 = 2;
 }

@@ -61,7 +61,9 @@ fn number<T: Element>() -> Result<Number> {
     let known = [
         (TypeId::of::<i32>(), Number::I32),
         (TypeId::of::<i64>(), Number::I64),
+        #[cfg(feature = "half")]
         (TypeId::of::<half::f16>(), Number::F16),
+        #[cfg(feature = "half")]
         (TypeId::of::<half::bf16>(), Number::Bf16),
         (TypeId::of::<f32>(), Number::F32),
         (TypeId::of::<f64>(), Number::F64),

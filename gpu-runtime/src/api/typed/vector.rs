@@ -1,7 +1,6 @@
 //! CUDA's vector types, with its sizes and alignments.
 
 use crate::api::element::Element;
-use half::{bf16, f16};
 
 macro_rules! vector {
     ($name:ident, $cpp:expr, $element:ty, $align:literal, $lanes:literal, $($field:ident)+) => {
@@ -62,5 +61,7 @@ vectors! {
     "float" f32: Float1 4, Float2 8, Float3, Float4 16;
     "double" f64: Double1 8, Double2 16, Double3, Double4 16;
 }
-vector!(Half2, "__half2", f16, 4, 2, x y);
-vector!(BFloat162, "__nv_bfloat162", bf16, 4, 2, x y);
+#[cfg(feature = "half")]
+vector!(Half2, "__half2", half::f16, 4, 2, x y);
+#[cfg(feature = "half")]
+vector!(BFloat162, "__nv_bfloat162", half::bf16, 4, 2, x y);

@@ -35,14 +35,22 @@ impl<F: Copy> Symbol<F> {
     /// # Safety
     /// `F` is the type of the function with this name.
     pub unsafe fn load(library: &'static Library, name: &'static str) -> Result<Self> {
+        const { assert!(size_of::<F>() == size_of::<*const ()>()) };
         // SAFETY: the caller promises the type, and the library is never closed.
-        match unsafe { library.get::<F>(name) } {
-            Ok(call) => Ok(Self { name, call: *call }),
-            Err(_) => Err(Error::new(
-                ErrorKind::Driver,
-                format!("the driver has no function `{name}`, so it is too old; update it"),
-            )),
-        }
+        let call = unsafe { std::mem::transmute_copy(&address(library, name)?) };
+        Ok(Self { name, call })
+    }
+}
+
+/// Takes no type, so that `libloading`'s generic code is compiled once and not for each signature.
+fn address(library: &Library, name: &str) -> Result<*const ()> {
+    // SAFETY: any symbol has an address, and nothing is read there.
+    match unsafe { library.get::<*const ()>(name) } {
+        Ok(symbol) => Ok(*symbol),
+        Err(_) => Err(Error::new(
+            ErrorKind::Driver,
+            format!("the driver has no function `{name}`, so it is too old; update it"),
+        )),
     }
 }
 

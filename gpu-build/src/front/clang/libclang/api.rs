@@ -1,5 +1,6 @@
 //! The part of libclang's C API that we use, from a library opened at run time.
 
+use crate::support::library;
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::{Path, PathBuf};
@@ -45,7 +46,7 @@ macro_rules! table {
         impl Api {
             fn resolve(library: &'static Library) -> Result<Self, libloading::Error> {
                 // SAFETY: libclang never changes a signature, and the library stays loaded.
-                unsafe { Ok(Self { $($name: *library.get(stringify!($name))?,)* }) }
+                unsafe { Ok(Self { $($name: library::function!(library, $name),)* }) }
             }
         }
     };

@@ -3,7 +3,6 @@
 use crate::api::access::{DeviceRead, DeviceWrite, UntypedRead, UntypedWrite};
 use crate::api::element::Element;
 use crate::api::memory::{Buffer, PinnedBuffer, View, ViewMut};
-use half::{bf16, f16};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -21,8 +20,10 @@ macro_rules! scalars {
     )*};
 }
 scalars!(
-    bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f16, bf16, f32, f64
+    bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64
 );
+#[cfg(feature = "half")]
+scalars!(half::f16, half::bf16);
 
 /// An operand of an elementwise function, with elements of type `T`.
 ///
