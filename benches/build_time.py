@@ -20,6 +20,8 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parent.parent
 # nvcc and we take turns, and the medians count.
 ROUNDS = 3
+EDITS = 5
+MANY_FILES = 100
 CANDLE_FILES = "affine binary cast conv fill indexing quantized reduce sort ternary unary"
 
 
@@ -91,7 +93,8 @@ def download(corpus: Corpus, scratch: Path) -> Path:
 
 
 def row(label: str, cost: Cost, remark: str = "") -> None:
-    print(f"| {label} | {cost.seconds:.1f} | {cost.megabytes:.0f} | {remark} |", flush=True)
+    seconds = f"{cost.seconds:.{2 if cost.seconds < 1 else 1}f}"
+    print(f"| {label} | {seconds} | {cost.megabytes:.0f} | {remark} |", flush=True)
 
 
 def beside_nvcc(corpus: Corpus, scratch: Path, nvcc: str, *, all_targets: bool) -> None:
@@ -132,18 +135,49 @@ def beside_nvcc(corpus: Corpus, scratch: Path, nvcc: str, *, all_targets: bool) 
         report("the default targets", "", ours("", is_first=True), peer)
 
 
-def new_project(scratch: Path, _nvcc: str) -> None:
-    root = scratch / "demo"
+def create(name: str, scratch: Path) -> Path:
+    """A project from `cargo kernels new`, with its dependencies downloaded."""
+    root = scratch / name
     measure([program("cargo-kernels", scratch), "new", root], scratch)
+    # Our crates come by path here. Cargo never compiles those of a registry incrementally.
+    (root / ".cargo").mkdir()
+    (root / ".cargo/config.toml").write_text('[profile.dev.package."*"]\nincremental = false\n')
     measure(["cargo", "fetch"], root)
+    return root
+
+
+def after_edits(kernel: Path, root: Path, **variables: str) -> Cost:
+    """The median `cargo build` after an edit that changes a kernel's code."""
+    measure(["cargo", "build"], root, **variables)
+    costs = []
+    for _ in range(EDITS):
+        kernel.write_text(kernel.read_text().replace("= ", "= 1 + ", 1))
+        costs.append(measure(["cargo", "build"], root, **variables))
+    return sorted(costs)[EDITS // 2]
+
+
+def new_project(scratch: Path, _nvcc: str) -> None:
+    root = create("demo", scratch)
     row("a new project's first `cargo build`", measure(["cargo", "build"], root))
-    kernel = root / "kernels/blas.cu"
-    for label, targets in [("the default targets", ""), ("`sm_90,cpu`", "sm_90,cpu")]:
-        measure(["cargo", "build"], root, GPU_BUILD_TARGETS=targets)
-        kernel.write_text(kernel.read_text().replace("x[i]", "2 * x[i]"))
-        cost = measure(["cargo", "build"], root, GPU_BUILD_TARGETS=targets)
+    for label, targets in [
+        ("as it was made, for this machine", ""),
+        ("`sm_90,cpu`", "sm_90,cpu"),
+        ("the default targets", "all"),
+    ]:
+        cost = after_edits(root / "kernels/blas.cu", root, GPU_BUILD_TARGETS=targets)
         row(f"the same after editing its kernel, {label}", cost)
     scaling(root)
+
+
+def prebuilt(scratch: Path, _nvcc: str) -> None:
+    """The first build of a crate that ships its kernels, with no default features."""
+    root = create("shipped", scratch)
+    (root / "gpu.toml").write_text("sources = 'kernels'\nprebuilt = 'prebuilt'\n")
+    command = [program("build-script", scratch), root / "gpu.toml", scratch / "out"]
+    measure(command, root, CARGO_PKG_NAME="shipped", GPU_BUILD_WRITE_PREBUILT="shipped")
+    manifest = root / "Cargo.toml"
+    manifest.write_text(manifest.read_text().replace("{ ", "{ default-features = false, "))
+    row("the first `cargo build` with prebuilt kernels", measure(["cargo", "build"], root))
 
 
 def scaling(root: Path) -> None:
@@ -153,7 +187,7 @@ def scaling(root: Path) -> None:
     (root / "src/main.rs").unlink()
     (root / "src/lib.rs").write_text("pub mod kernels { gpu_runtime::include_kernels!(); }\n")
     measure(["cargo", "build"], root, CARGO_INCREMENTAL="0")
-    for sizes in [[(10, 1), (100, 1)], [(1, 100), (1, 1000)]]:
+    for sizes in [[(10, 1), (MANY_FILES, 1)], [(1, 100), (1, 1000)]]:
         costs = []
         for files, kernels in sizes:
             shutil.rmtree(root / "kernels")
@@ -172,12 +206,16 @@ def scaling(root: Path) -> None:
             )
             growth = f"{time:.1f} times the time, {memory:.1f} the memory" if costs[1:] else ""
             row(f"{files} x {kernels} (files x kernels), `sm_90,cpu`", costs[-1], growth)
+            if files == MANY_FILES:
+                cost = after_edits(root / "kernels/m0.cu", root)
+                row("the same after editing one file", cost)
 
 
 PARTS: dict[str, Callable[[Path, str], None]] = {
     "dfdx": lambda scratch, nvcc: beside_nvcc(DFDX, scratch, nvcc, all_targets=True),
     "candle": lambda scratch, nvcc: beside_nvcc(CANDLE, scratch, nvcc, all_targets=False),
     "project": new_project,
+    "prebuilt": prebuilt,
 }
 
 

@@ -3,12 +3,15 @@
 use crate::origin::Origin;
 use crate::project::{self, cargo};
 use anyhow::{Context, Result, ensure};
+use cargo_metadata::Metadata;
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
 const BUILD_SCRIPT: &str = include_str!("../template/build.rs");
 const MAIN: &str = include_str!("../template/main.rs");
+const PROFILE: &str = include_str!("../template/profile.toml");
 
 pub fn new(folder: &Path, origin: &Origin) -> Result<()> {
     ensure!(
@@ -29,7 +32,8 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
     let manifest = folder.join("Cargo.toml");
     let is_fresh =
         !manifest.exists() && !folder.join("src").exists() && !folder.join("main.rs").exists();
-    if !manifest.exists() {
+    let is_new_package = !manifest.exists();
+    if is_new_package {
         run(cargo().args(["init", "--quiet"]).arg(folder))?;
     }
     for (name, table) in [("gpu-runtime", None), ("gpu-build", Some("--build"))] {
@@ -38,6 +42,13 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
             .arg(&manifest)
             .args(source.arguments(name))
             .args(table))?;
+    }
+    let metadata = project::metadata(Some(&manifest))?;
+    // Cargo reads profiles only from a workspace's root.
+    if is_new_package && metadata.workspace_root.canonicalize()? == folder.canonicalize()? {
+        let file = fs::File::options().append(true).open(&manifest);
+        file.and_then(|mut file| file.write_all(PROFILE.as_bytes()))
+            .with_context(|| format!("cannot write {}", manifest.display()))?;
     }
 
     let has_kernels = fs::read_dir(folder.join("kernels"))
@@ -55,7 +66,10 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
         &folder.join("gpu.toml"),
         include_str!("../template/gpu.toml"),
     )?;
-    create(&folder.join(".clangd"), &clangd_settings(&manifest)?)?;
+    create(
+        &folder.join(".clangd"),
+        &clangd_settings(&manifest, &metadata)?,
+    )?;
     if !create(&folder.join("build.rs"), BUILD_SCRIPT)? {
         eprintln!("Add `gpu_build::build();` to the `main` of your build.rs.");
     }
@@ -89,8 +103,7 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
 }
 
 /// Points clangd at the compilation database that each build writes.
-fn clangd_settings(manifest: &Path) -> Result<String> {
-    let metadata = project::metadata(Some(manifest))?;
+fn clangd_settings(manifest: &Path, metadata: &Metadata) -> Result<String> {
     let manifest = manifest.canonicalize()?;
     let package = metadata.packages.iter().find(|package| {
         package

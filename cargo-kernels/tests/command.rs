@@ -164,6 +164,23 @@ fn init_keeps_what_the_package_already_has() {
 }
 
 #[test]
+fn only_a_new_workspace_root_gets_a_profile() {
+    let project = Project::new(&[
+        ("team/Cargo.toml", "[workspace]\nresolver = '3'\n"),
+        ("old/Cargo.toml", "[package]\nname = 'old'\n"),
+        ("old/src/lib.rs", ""),
+    ]);
+    let has_profile = ["alone", "team/member", "old"].map(|folder| {
+        kernels(&project, &format!("init {folder}")).ok();
+        let manifest = fs::read_to_string(project.root.join(folder).join("Cargo.toml"));
+        manifest
+            .unwrap()
+            .contains("[profile.dev.package.gpu-runtime]")
+    });
+    assert_eq!(has_profile, [true, false, false]);
+}
+
+#[test]
 fn doctor_says_what_there_is_and_what_is_missing() {
     let project = Project::new(&[]);
     let report = kernels(&project, "doctor").ok().stdout;
