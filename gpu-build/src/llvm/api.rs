@@ -29,14 +29,17 @@ short_names!();
 macro_rules! table {
     ($($($module:ident)::+ { $($name:ident($($arg:ty),*) $(-> $ret:ty $(as $raw:ty)?)?;)* })*) => {
         #[allow(non_snake_case)]
+        #[repr(C)]
         pub(super) struct Api {
             $($(pub $name: unsafe extern "C" fn($($arg),*) $(-> table!(@last $ret $(, $raw)?))?,)*)*
         }
 
         impl Api {
             fn resolve(library: &'static Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the signatures are those of `llvm-sys`, and the library stays loaded.
-                unsafe { Ok(Self { $($($name: library::function!(library, $name),)*)* }) }
+                let addresses = library::addresses(library, [$($(stringify!($name),)*)*])?;
+                // SAFETY: the fields are in this order, the signatures are those of `llvm-sys`, and
+                // the library stays loaded.
+                Ok(unsafe { std::mem::transmute::<[*const (); _], Self>(addresses) })
             }
         }
 

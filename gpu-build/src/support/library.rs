@@ -2,22 +2,16 @@
 
 use libloading::Library;
 
-/// Takes no type, so that `libloading`'s generic code is compiled once and not for each signature.
-pub(crate) fn address(library: &Library, name: &str) -> Result<*const (), libloading::Error> {
-    // SAFETY: any symbol has an address, and nothing is read there.
-    unsafe { library.get::<*const ()>(name).map(|symbol| *symbol) }
+/// The addresses of these symbols, in order. One loop with no types compiles far faster than a
+/// typed look-up for each function of a table.
+pub(crate) fn addresses<const N: usize>(
+    library: &Library,
+    names: [&str; N],
+) -> Result<[*const (); N], libloading::Error> {
+    let mut addresses = [std::ptr::null(); N];
+    for (address, name) in addresses.iter_mut().zip(names) {
+        // SAFETY: any symbol has an address, and nothing is read there.
+        *address = *unsafe { library.get::<*const ()>(name) }?;
+    }
+    Ok(addresses)
 }
-
-/// A function as a pointer of the expected type, which the caller vouches for with `unsafe`.
-/// Returns the error if the library lacks it.
-macro_rules! function {
-    ($library:expr, $name:ident) => {{
-        let address = $crate::support::library::address($library, stringify!($name))?;
-        #[allow(
-            clippy::missing_transmute_annotations,
-            reason = "the caller's table has the type"
-        )]
-        std::mem::transmute::<*const (), _>(address)
-    }};
-}
-pub(crate) use function;

@@ -39,14 +39,17 @@ pub(super) type Visitor = extern "C" fn(CXCursor, CXCursor, *mut c_void) -> c_in
 macro_rules! table {
     ($($name:ident($($arg:ty),*) $(-> $ret:ty)?;)*) => {
         #[allow(non_snake_case)]
+        #[repr(C)]
         pub(super) struct Api {
             $(pub $name: unsafe extern "C" fn($($arg),*) $(-> $ret)?,)*
         }
 
         impl Api {
             fn resolve(library: &'static Library) -> Result<Self, libloading::Error> {
-                // SAFETY: libclang never changes a signature, and the library stays loaded.
-                unsafe { Ok(Self { $($name: library::function!(library, $name),)* }) }
+                let addresses = library::addresses(library, [$(stringify!($name),)*])?;
+                // SAFETY: the fields are in this order, libclang never changes a signature, and the
+                // library stays loaded.
+                Ok(unsafe { std::mem::transmute::<[*const (); _], Self>(addresses) })
             }
         }
     };
