@@ -137,3 +137,30 @@ __global__ void unsigned_bytes_in_a_chain(int* o) {
     atomicAdd(o + warp(), d[i] == sum);
   }
 }
+
+// More products in a row than AMD's back end takes in one piece. The third warp has no neighbour.
+// launch: 1 96 0
+// expect: 256*3 0
+__global__ void signed_bytes_in_a_long_run(int* o) {
+  // The four bytes that a lane holds of a line. B's columns are the lines from 16 on.
+  const auto word = [](int turn, int line, int place) { return (warp() * 97 + line * 4 + place + 1) * 0x9e3779b1u + turn * 0x85ebca6bu; };
+  int d[2][4] = {};
+#pragma unroll
+  for (int turn = 0; turn < 36; ++turn) {
+    int (&sums)[4] = d[turn % 2];
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+        : "r"(word(turn, quad(), place())), "r"(word(turn, quad() + 8, place())), "r"(word(turn, 16 + quad(), place())));
+  }
+  const auto byte = [&](int turn, int line, int k) { return (signed char)(word(turn, line, k / 4) >> k % 4 * 8); };
+#pragma unroll 1
+  for (int i = 0; i < 8; ++i) {
+    int sum = 0;
+#pragma unroll 1
+    for (int n = 0; n < 18 * 16; ++n) {
+      const int turn = n / 16 * 2 + i / 4;
+      sum += byte(turn, quad() + i % 4 / 2 * 8, n % 16) * byte(turn, 16 + 2 * place() + i % 2, n % 16);
+    }
+    atomicAdd(o + warp(), d[i / 4][i % 4] == sum);
+  }
+}

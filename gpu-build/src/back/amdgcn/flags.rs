@@ -1,5 +1,6 @@
 //! clang's and LLVM's options for AMD.
 
+use crate::llvm::Value;
 use crate::model::architectures::Architecture;
 use crate::model::spec::{Math, ModuleSpec};
 use crate::toolchain::Toolchain;
@@ -7,6 +8,9 @@ use crate::toolchain::codegen::words;
 
 /// ROCm up to 6.1 refuses version 6.
 const CODE_OBJECT_VERSION: &str = "-mcode-object-version=5";
+
+/// A block of more instructions takes LLVM's scheduler longer than all else together.
+const LONG_BLOCK: usize = 5000;
 
 pub(super) fn for_parser(
     arch: &Architecture,
@@ -44,4 +48,17 @@ pub(super) fn for_codegen(arch: &Architecture) -> Vec<String> {
          -mllvm -amdgpu-simplify-libcall=false -vectorize-slp",
         arch.name
     ))
+}
+
+/// LLVM schedules a block up to three times, in the hope of freeing registers. In a long run of
+/// matrix products that frees none. The options can only be set for a whole module.
+pub(super) fn for_scheduler(multiplying: impl Iterator<Item = Value>) -> Vec<String> {
+    let mut blocks = multiplying.flat_map(Value::blocks);
+    if !blocks.any(|block| block.instructions().len() > LONG_BLOCK) {
+        return Vec::new();
+    }
+    words(
+        "-mllvm -amdgpu-disable-unclustered-high-rp-reschedule \
+         -mllvm -amdgpu-disable-clustered-low-occupancy-reschedule",
+    )
 }

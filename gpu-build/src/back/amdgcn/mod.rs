@@ -31,6 +31,7 @@ use crate::support::failure::Failure;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::{Codegen, Emit, OPTIMISED};
 use crate::toolchain::run::{Outcome, Tools};
+use gpu_descriptor::Resources;
 use std::path::{Path, PathBuf};
 
 const CAPABILITIES: Capabilities = Capabilities {
@@ -103,25 +104,34 @@ impl Backend for Amdgcn {
         } = job;
         let arch = self.0;
         let module = ir.into_module(context)?;
-        products::lower(&module, arch, unit.module.fast_math);
+        let multiplying = products::lower(&module, arch, unit.module.fast_math);
         atomics::make_safe(&module, arch.name);
         clock::widen(&module, arch.name);
         shared::align_dynamic(&module);
         traps::pad(&module);
         hidden_arguments::drop_unused(&module);
         structuriser::guard_phis(&module, tools.settings.toolchain.clang_major);
-        let (mut codegen, mut object) = emit_what_fits(tools, &module, arch, findings)?;
+        let mut options = flags::for_codegen(arch);
+        options.push(OPTIMISED.into());
+        let functions = multiplying.iter().filter_map(|it| module.function(it));
+        options.extend(flags::for_scheduler(functions));
+        let (mut codegen, mut object) = emit_what_fits(tools, &module, &options, findings)?;
         let mut resources = resources::read(&object.output, arch).map_err(Failure::internal)?;
-        if resources
-            .values()
-            .any(|kernel| kernel.spill_bytes > Some(0))
-        {
-            let limited = match unit.module.language {
-                Language::Cuda => registers::limit_blocks(&module, &resources),
-                Language::Hip => Vec::new(),
-            };
+        let limited = match unit.module.language {
+            Language::Cuda => registers::limit_blocks(&module, &resources),
+            Language::Hip => Vec::new(),
+        };
+        // Where there are products, it is not indices that fill the registers.
+        let spills_indices = |(symbol, kernel): (&String, &Resources)| {
+            kernel.spill_bytes > Some(0) && !multiplying.contains(symbol)
+        };
+        let mut is_edited = !limited.is_empty();
+        if is_edited || resources.iter().any(spills_indices) {
             register_pressure::relieve(&module, "v");
-            (codegen, object) = emit_what_fits(tools, &module, arch, findings)?;
+            is_edited = module.to_bitcode() != codegen.bitcode;
+        }
+        if is_edited {
+            (codegen, object) = emit_what_fits(tools, &module, &options, findings)?;
             resources = resources::read(&object.output, arch).map_err(Failure::internal)?;
             for (symbol, threads) in limited {
                 resources
@@ -177,7 +187,7 @@ impl GpuStages for Amdgcn {
 fn emit_what_fits<'a>(
     tools: &'a Tools<'a>,
     module: &Module<'_>,
-    arch: &Architecture,
+    options: &[String],
     findings: &mut Findings,
 ) -> Result<(Codegen<'a>, Outcome), Failure> {
     let mut has_shrunk = tools.settings.toolchain.clang_major < 20
@@ -188,11 +198,10 @@ fn emit_what_fits<'a>(
             false => module.verify(),
         }
         .map_err(Failure::internal)?;
-        let options = [stack::arguments(module), vec![OPTIMISED.into()]].concat();
         let codegen = Codegen {
             tools,
             bitcode: module.to_bitcode(),
-            arguments: [flags::for_codegen(arch), options].concat(),
+            arguments: [options, &stack::arguments(module)].concat(),
         };
         let failure = match codegen.emit(Emit::Object) {
             Ok(object) => return Ok((codegen, object)),

@@ -2,6 +2,8 @@
 
 use super::markers::Elements;
 use crate::llvm::{Builder, Module, Opcode, Predicate, Type, Value};
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 /// NVIDIA's products give no other NaN.
 const NAN: u64 = 0x7fff_ffff;
@@ -22,39 +24,61 @@ pub(super) const fn bits(from: u64, count: u64, to: u64) -> Bits {
 #[derive(Clone, Copy)]
 pub(super) struct Address(Value);
 
-pub(super) struct Emitter<'a> {
-    pub module: &'a Module<'a>,
-    pub builder: Builder<'a>,
-    /// The type of the product's sums.
-    pub sum: Type,
-    pub word: Type,
-    lane: Value,
+/// The lane's number, and the arithmetic on it that a run of products has in common.
+pub(super) struct Lanes {
+    own: Value,
+    known: RefCell<HashMap<(u32, Value, Value), Value>>,
 }
 
-impl<'a> Emitter<'a> {
-    pub fn before(module: &'a Module<'a>, marker: Value, wave_size: u32) -> Self {
+impl Lanes {
+    pub fn before(module: &Module<'_>, first: Value, wave_size: u32) -> Self {
         let (builder, word) = (
-            module.context.builder().before(marker),
+            module.context.builder().before(first),
             module.context.int(32),
         );
         let halves = ["llvm.amdgcn.mbcnt.lo", "llvm.amdgcn.mbcnt.hi"].into_iter();
         let count =
             |below, half| builder.call(module.intrinsic(half, &[]), &[word.all_ones(), below]);
-        let lane = halves
+        let own = halves
             .take(wave_size as usize / 32)
             .fold(word.zero(), count);
+        let known = RefCell::default();
+        Self { own, known }
+    }
+}
+
+pub(super) struct Emitter<'a> {
+    pub module: &'a Module<'a>,
+    /// It adds code ahead of the marker.
+    pub builder: Builder<'a>,
+    pub marker: Value,
+    /// The type of the product's sums.
+    pub sum: Type,
+    pub word: Type,
+    lanes: &'a Lanes,
+}
+
+impl<'a> Emitter<'a> {
+    /// The products that share `lanes` must come in their order, with no branch around any.
+    pub fn before(module: &'a Module<'a>, marker: Value, lanes: &'a Lanes) -> Self {
         Self {
             module,
-            builder,
+            builder: module.context.builder().before(marker),
+            marker,
             sum: marker.ty().lane(),
-            word,
-            lane,
+            word: module.context.int(32),
+            lanes,
         }
     }
 
+    fn once(&self, opcode: Opcode, left: Value, right: Value) -> Value {
+        let mut known = self.lanes.known.borrow_mut();
+        let result = known.entry((opcode as u32, left, right));
+        *result.or_insert_with(|| self.builder.binary(opcode, left, right))
+    }
+
     pub fn with_constant(&self, opcode: Opcode, value: Value, constant: u64) -> Value {
-        self.builder
-            .binary(opcode, value, value.ty().constant(constant))
+        self.once(opcode, value, value.ty().constant(constant))
     }
 
     pub fn bit_cast(&self, value: Value, ty: Type) -> Value {
@@ -62,7 +86,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn lane_has_bit(&self, bit: u64) -> Value {
-        let masked = self.with_constant(Opcode::LLVMAnd, self.lane, 1 << bit);
+        let masked = self.with_constant(Opcode::LLVMAnd, self.lanes.own, 1 << bit);
         self.builder
             .compare(Predicate::LLVMIntNE, masked, self.word.zero())
     }
@@ -70,11 +94,11 @@ impl<'a> Emitter<'a> {
     /// The lane whose number is made of these bits. Those that come to one place are XORed.
     pub fn address(&self, parts: &[Bits]) -> Address {
         let place = |part: &Bits| {
-            let shifted = self.with_constant(Opcode::LLVMLShr, self.lane, part.from);
+            let shifted = self.with_constant(Opcode::LLVMLShr, self.lanes.own, part.from);
             let field = self.with_constant(Opcode::LLVMAnd, shifted, (1 << part.count) - 1);
             self.with_constant(Opcode::LLVMShl, field, part.to + 2)
         };
-        let join = |all, part| self.builder.binary(Opcode::LLVMXor, all, part);
+        let join = |all, part| self.once(Opcode::LLVMXor, all, part);
         Address(parts.iter().map(place).fold(self.word.zero(), join))
     }
 
@@ -86,6 +110,12 @@ impl<'a> Emitter<'a> {
     /// A lane further on.
     pub fn after(&self, lane: Address, lanes: u64) -> Address {
         Address(self.with_constant(Opcode::LLVMAdd, lane.0, 4 * lanes))
+    }
+
+    /// The same where the distance is not a constant.
+    pub fn further(&self, lane: Address, lanes: Value) -> Address {
+        let bytes = self.with_constant(Opcode::LLVMShl, lanes, 2);
+        Address(self.builder.binary(Opcode::LLVMAdd, lane.0, bytes))
     }
 
     /// The same lane, though no later pass can tell.

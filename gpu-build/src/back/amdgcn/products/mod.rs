@@ -17,15 +17,19 @@ pub(super) use markers::{define as define_markers, is_marker};
 
 use crate::llvm::{Block, Module, Opcode, Value};
 use crate::model::architectures::Architecture;
-use emitter::Emitter;
+use emitter::{Emitter, Lanes};
 use markers::{Elements, Product};
 use mfma::Mfma;
 use portable::Portable;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use wmma::Wmma;
 
 /// How many products back a chain may go on from. Each keeps eight more registers alive.
 const OPEN_CHAINS: usize = 4;
+
+/// The most products behind one guard. A warp's tile of 64 by 64 has as many for each step of k.
+/// With more, registers spill, and compile time grows faster than the code.
+const MOST_IN_PIECE: usize = 32;
 
 /// A way to multiply. It keeps running sums in a layout of its own.
 trait Multiplier {
@@ -45,27 +49,40 @@ struct Chain {
     result: [Value; 4],
 }
 
-/// For IR that has its schedulers. `may_flush` allows subnormal operands to count as zero.
-pub(super) fn lower(module: &Module<'_>, arch: &Architecture, may_flush: bool) {
+/// For IR that has its schedulers. `may_flush` allows subnormal operands to count as zero. Returns the
+/// names of the functions that had products.
+pub(super) fn lower(module: &Module<'_>, arch: &Architecture, may_flush: bool) -> HashSet<String> {
     let functions = module.definitions().into_iter();
     let mut blocks = Vec::from_iter(functions.flat_map(Value::blocks));
     blocks.retain(|block| block.instructions().into_iter().any(is_marker));
+    let names = blocks.iter().map(|it| it.function().name()).collect();
+    let mfma = Mfma::of(arch.name, may_flush);
+    let portable = Portable::new(arch.name, mfma.is_some());
     for block in blocks {
-        if let Some(mfma) = Mfma::of(arch.name, may_flush) {
-            let arms = guard::split(module, block);
-            expand(module, arch, arms.whole_wave, |_| &mfma);
-            expand(module, arch, arms.one_warp, |_| &Portable {
-                is_spare: true,
-            });
+        if let Some(mfma) = &mfma {
+            for piece in pieces(module, block) {
+                let arms = guard::split(module, piece);
+                expand(module, arch, arms.whole_wave, |_| mfma);
+                expand(module, arch, arms.one_warp, |_| &portable);
+            }
         } else {
             expand(module, arch, block, |elements| {
                 match Wmma::takes(arch.name, elements) {
                     true => &Wmma,
-                    false => &Portable { is_spare: false },
+                    false => &portable,
                 }
             });
         }
     }
+    names
+}
+
+/// Cuts a block so that no piece has more than [`MOST_IN_PIECE`] products.
+fn pieces(module: &Module<'_>, block: Block) -> Vec<Block> {
+    let markers = block.instructions().into_iter().filter(|it| is_marker(*it));
+    let starts = markers.step_by(MOST_IN_PIECE).skip(1);
+    let heads = starts.map(|start| Block::split_before(module.context, start));
+    heads.chain([block]).collect()
 }
 
 /// The back end merges the exchanges of products that have an operand in common.
@@ -78,12 +95,14 @@ fn expand<'a>(
     let mut chains = VecDeque::<Chain>::new();
     let mut markers = block.instructions();
     markers.retain(|it| is_marker(*it));
+    let Some(first) = markers.first() else { return };
+    let lanes = Lanes::before(module, *first, arch.wave_size);
     for marker in markers {
         let Some(product) = Product::of(marker) else {
             continue;
         };
         let (elements, multiplier) = (product.elements, choose(product.elements));
-        let emit = Emitter::before(module, marker, arch.wave_size);
+        let emit = Emitter::before(module, marker, &lanes);
         let continues = |it: &Chain| it.elements == elements && it.result == product.c;
         let chain = chains.iter().position(continues);
         let chain = chain.and_then(|place| chains.remove(place));
