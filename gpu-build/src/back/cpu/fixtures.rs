@@ -1,6 +1,7 @@
 //! Runs `fixtures/back/cpu/`.
 
 use super::address::Address;
+use super::program::Form;
 use super::region::Region;
 use super::shape::Shapes;
 use super::step::Step;
@@ -29,7 +30,11 @@ const FOLDER: Folder = Folder {
         ("guard_stack", |it| stack::guard(it.module, 1 << 20, true)),
         ("guards", guards),
         ("has_one_outcome", |it| {
-            it.answer(region(it).has_one_outcome())
+            let differing = match it.setting("whole_block") {
+                true => region(it).position(),
+                false => region(it).indices.to_vec(),
+            };
+            it.answer(region(it).has_one_outcome(&differing))
         }),
         ("independence", |it| {
             it.answer(independence::establish(it.module, region(it)))
@@ -53,7 +58,11 @@ const FOLDER: Folder = Folder {
         ("report_traps", |it| faults::report_traps(it.module)),
         ("shape", shape),
         ("split", |it| {
-            it.answer(split::at_waits(it.module, step(it)).sites.len())
+            it.answer(
+                split::at_waits(it.module, step(it), Form::Vectorised)
+                    .sites
+                    .len(),
+            )
         }),
         ("streaming", |it| {
             it.answer(streaming::is_streaming(it.module, step(it)))
@@ -123,7 +132,12 @@ fn shape(case: &Case<'_>) {
 
 /// The wait is on the way into the second block.
 fn values(case: &Case<'_>) {
-    let survivors = values::survivors(case.module, step(case), &Cfg::new(case.function()), &[1]);
+    let form = match case.setting("compact") {
+        true => Form::Compact,
+        false => Form::Vectorised,
+    };
+    let cfg = Cfg::new(case.function());
+    let survivors = values::survivors(case.module, step(case), &cfg, &[1], form);
     case.answer_all(survivors.iter().map(|it| match it.keeping {
         Keeping::Recompute => format!("{} again", it.value.name()),
         Keeping::Key { stride, .. } => format!("{} in a key by {stride}", it.value.name()),

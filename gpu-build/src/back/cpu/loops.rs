@@ -13,6 +13,8 @@ pub(super) enum Outcomes {
     ByThread,
     /// A stretch has one. Those that match the first stretch's are reported once, with no rows.
     ByStretch,
+    /// All the threads have one, so there is nothing to compare.
+    ByCall,
 }
 
 pub(super) struct ThreadLoop {
@@ -66,6 +68,7 @@ impl ThreadLoop {
         };
         let report = match self.outcomes {
             Outcomes::ByStretch => self.report_stretch(group, filling),
+            Outcomes::ByCall => self.report_call(),
             _ => "br label %next\nnext:\n  %agreed.next = add i32 %agreed.end, 0".into(),
         };
         format!(
@@ -152,6 +155,16 @@ done:
   store i32 %word.{word}, ptr %cell.{word}, !llvm.access.group !{group}"
             )
         })
+    }
+
+    fn report_call(&self) -> String {
+        let stores = self.for_each_word(|word| {
+            format!(
+                "%lead.at.{word} = getelementptr inbounds i32, ptr %agreed, i32 {word}
+  store i32 %word.{word}, ptr %lead.at.{word}"
+            )
+        });
+        format!("{stores}br label %next\nnext:\n  %agreed.next = add i32 %first.next, 0")
     }
 
     /// Extends the leading threads that agree, or else writes the stretch's outcome to the rows.

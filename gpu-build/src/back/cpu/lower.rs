@@ -85,10 +85,15 @@ pub(super) fn to_loops(
     let layout = memory::relocate(module, variables)?;
     calls::connect(module);
     (module.function(abi::CLOCK)).inspect(|clock| clock.set_name("clock_gettime"));
+    let form = if is_checked {
+        Form::Compact
+    } else {
+        Form::Vectorised
+    };
     let entry = |(index, step): (usize, Step)| {
         let kernel = &interface.kernels[index];
         let is_streaming = streaming::is_streaming(module, step);
-        let machine = split::at_waits(module, step);
+        let machine = split::at_waits(module, step, form);
         step.function.force_inline();
         step.function.set_linkage(Linkage::LLVMInternalLinkage);
         table::Entry {
@@ -111,11 +116,6 @@ pub(super) fn to_loops(
     module.run_passes("function(mem2reg)")?;
 
     let twin = (flavour == Flavour::X86).then(|| module.clone());
-    let form = if is_checked {
-        Form::Compact
-    } else {
-        Form::Vectorised
-    };
     program::build(module, &entries, &layout, form)?;
     if let Some(twin) = &twin {
         program::build(twin, &entries, &layout, Form::Compact)?;

@@ -8,8 +8,10 @@ use super::table::{self, Entry};
 use super::{abi, guards, independence, retarget};
 use crate::llvm::Module;
 
-/// In the compact form, the most instructions of a function that LLVM optimises. All of a kernel is
-/// one loop there, for which the time grows faster than the size.
+/// In the compact form, the most instructions of a step that is inlined into its loop. For one loop
+/// around all of a kernel, LLVM's time grows faster than the size, and only a call would be saved.
+const MOST_INLINED: usize = 1000;
+/// In the compact form, the most instructions of a function that LLVM optimises.
 const MOST_OPTIMISED: usize = 8000;
 
 /// How much compile time a program is worth.
@@ -40,13 +42,17 @@ pub(super) fn build(
             |site| next[site],
         )
     };
+    let vectorise = form == Form::Vectorised;
     for entry in entries {
         let step = Step::find(module, entry.index).ok_or("a kernel was lost")?;
         sites(entry)
             .into_iter()
             .for_each(|site| Region::define(module, step, entry.index, site, words(entry, site)));
+        if form == Form::Compact && step.function.instructions().len() > MOST_INLINED {
+            step.function.forbid_inlining();
+            step.function.set_name(&format!("{}.step", entry.symbol));
+        }
     }
-    let vectorise = form == Form::Vectorised;
     if vectorise {
         module.run_passes("always-inline,function(sroa,early-cse,reassociate,instcombine<no-verify-fixpoint>,simplifycfg)")?;
     }
@@ -65,7 +71,9 @@ pub(super) fn build(
         }
         let outcomes = if machine.sites.is_empty() {
             Outcomes::None
-        } else if vectorise && region.has_one_outcome() {
+        } else if vectorise && region.has_one_outcome(&region.position()) {
+            Outcomes::ByCall
+        } else if vectorise && region.has_one_outcome(&region.indices) {
             Outcomes::ByStretch
         } else {
             Outcomes::ByThread

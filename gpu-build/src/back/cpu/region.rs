@@ -154,8 +154,13 @@ impl Region {
         Some(())
     }
 
-    /// Whether all the threads of a stretch provably have the same outcome.
-    pub fn has_one_outcome(self) -> bool {
+    /// The parameters that differ among the threads of a block.
+    pub fn position(self) -> Vec<Value> {
+        self.function.params().split_off(4)
+    }
+
+    /// Whether threads provably have the same outcome if only these parameters differ among them.
+    pub fn has_one_outcome(self, differing: &[Value]) -> bool {
         let cfg = Cfg::new(self.function);
         let joins = cfg.post_dominators();
         let instructions = self.function.instructions();
@@ -170,7 +175,7 @@ impl Region {
             .iter()
             .copied()
             .filter(differs)
-            .chain(self.indices)
+            .chain(differing.iter().copied())
             .collect();
         let mut varying = HashSet::new();
         while let Some(value) = pending.pop() {

@@ -4,6 +4,7 @@
 //! The step must hold all its waits itself. One with none keeps its control flow.
 
 use super::abi::{self, Wait};
+use super::program::Form;
 use super::step::Step;
 use super::values::{self, Keeping, Survivor, Waits};
 use super::{stack, waits};
@@ -43,7 +44,7 @@ struct Cut {
     after: Block,
 }
 
-pub(super) fn at_waits(module: &Module<'_>, step: Step) -> Machine {
+pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
     let context = module.context;
     let instructions = step.function.instructions();
     let allocas = stack::fixed_allocas(module, step.function);
@@ -83,7 +84,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step) -> Machine {
         .iter()
         .filter_map(|cut| cfg.number(cut.after))
         .collect();
-    let survivors = values::survivors(module, step, &cfg, &resumes);
+    let survivors = values::survivors(module, step, &cfg, &resumes, form);
 
     let mut splitter = Splitter::new(module, step, &cuts);
     let homes: Vec<Value> = survivors
@@ -286,15 +287,13 @@ impl<'a> Splitter<'a> {
         home
     }
 
-    /// `stride` times `threadIdx.x`, as an integer of the width of `ty`.
-    fn ramp(&self, builder: &Builder<'_>, ty: Type, stride: i64) -> Value {
+    /// `stride` times `threadIdx.x`, as an integer of the width of `ty`. `None` stands for zero.
+    fn ramp(&self, builder: &Builder<'_>, ty: Type, stride: i64) -> Option<Value> {
         let bits = ty.int_bits().unwrap_or(64);
         let ty = self.module.context.int(bits);
-        builder.binary(
-            LLVMMul,
-            builder.resize(self.step.thread[0], ty),
-            ty.constant(stride as u64 & u64::MAX >> (64 - bits)),
-        )
+        let factor = ty.constant(stride as u64 & u64::MAX >> (64 - bits));
+        let x = || builder.resize(self.step.thread[0], ty);
+        (stride != 0).then(|| builder.binary(LLVMMul, x(), factor))
     }
 
     fn store_key(&self, builder: &Builder<'_>, value: Value, words: Range<u64>, stride: i64) {
@@ -304,15 +303,15 @@ impl<'a> Splitter<'a> {
         } else {
             value
         };
-        let key = builder.binary(LLVMSub, number, self.ramp(builder, value.ty(), stride));
-        let key = builder.resize(builder.freeze(key), long);
+        let ramp = self.ramp(builder, value.ty(), stride);
+        let key = builder.freeze(ramp.map_or(number, |it| builder.binary(LLVMSub, number, it)));
         for (index, position) in (0..).zip(words) {
-            let part = builder.resize(
-                builder.binary(LLVMLShr, key, long.constant(32 * index)),
-                word,
-            );
+            let part = match index {
+                0 => key,
+                _ => builder.binary(LLVMLShr, key, key.ty().constant(32 * index)),
+            };
             builder.store(
-                part,
+                builder.resize(part, word),
                 builder.offset(self.step.outcome, 4 * (1 + position) as i64),
             );
         }
@@ -320,28 +319,22 @@ impl<'a> Splitter<'a> {
 
     fn load_key(&self, builder: &Builder<'_>, ty: Type, words: Range<u64>, stride: i64) -> Value {
         let context = self.module.context;
-        let (word, long) = (context.int(32), context.int(64));
-        let key = (0..)
-            .zip(words)
-            .fold(long.zero(), |key, (index, position)| {
-                let part = builder.resize(
-                    builder.load(
-                        word,
-                        builder.offset(self.step.state, 4 * (1 + position) as i64),
-                    ),
-                    long,
-                );
-                builder.binary(
-                    LLVMOr,
-                    key,
-                    builder.binary(LLVMShl, part, long.constant(32 * index)),
-                )
-            });
+        let number = context.int(ty.int_bits().unwrap_or(64));
+        let part = |position: u64| {
+            let address = builder.offset(self.step.state, 4 * (1 + position) as i64);
+            builder.resize(builder.load(context.int(32), address), number)
+        };
+        let key = (1..words.end - words.start).fold(part(words.start), |key, index| {
+            let shift = number.constant(32 * index);
+            let high = builder.binary(LLVMShl, part(words.start + index), shift);
+            builder.binary(LLVMOr, key, high)
+        });
         let ramp = self.ramp(builder, ty, stride);
         if ty.is_pointer() {
-            builder.element(context.int(8), builder.cast(LLVMIntToPtr, key, ty), &[ramp])
+            let start = builder.cast(LLVMIntToPtr, key, ty);
+            ramp.map_or(start, |it| builder.element(context.int(8), start, &[it]))
         } else {
-            builder.binary(LLVMAdd, builder.resize(key, ty), ramp)
+            ramp.map_or(key, |it| builder.binary(LLVMAdd, key, it))
         }
     }
 

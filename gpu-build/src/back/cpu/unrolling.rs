@@ -11,8 +11,8 @@ use std::ops::Range;
 /// The most instructions for an unrolled loop. Threads run as a vector only where no loop is left
 /// between two waits, which is worth much code.
 const BUDGET: u64 = 2000;
-/// The same inside a loop that has no wait, and that stays.
-const BUDGET_IN_A_LOOP: u64 = 400;
+/// The same inside a loop that has no wait and stays, and for a loop that only fills memory.
+const SMALL_BUDGET: u64 = 400;
 /// Up to this size, LLVM unrolls a loop that has no pragma.
 const ALWAYS_UNROLLED: u64 = 300;
 /// Stands for a number of trips that is not known yet.
@@ -37,10 +37,12 @@ pub(super) fn limit(function: Value) {
         let latches = latches.filter(|it| body.contains(it));
         let mut hinted = Vec::from_iter(latches.map(|it| cfg.blocks[*it].terminator()));
         hinted.retain(|branch| branch.loop_hints().iter().any(|it| asks_to_unroll(it)));
-        let budget = match (hinted.is_empty(), is_in_a_loop) {
-            (true, _) => ALWAYS_UNROLLED,
-            (false, true) => BUDGET_IN_A_LOOP,
-            (false, false) => BUDGET,
+        let budget = if hinted.is_empty() {
+            ALWAYS_UNROLLED
+        } else if is_in_a_loop || only_fills_memory(&contents[body.clone()]) {
+            SMALL_BUDGET
+        } else {
+            BUDGET
         };
         let size: u64 = sizes[body.clone()].iter().sum();
         let unrolled = size.saturating_mul(trips.unwrap_or(USUAL_TRIPS));
@@ -50,6 +52,21 @@ pub(super) fn limit(function: Value) {
             hinted.into_iter().for_each(Value::remove_loop_hints);
         }
     }
+}
+
+/// Whether a loop stores, as one that stages a tile does, and has no local array that its copies
+/// could keep in registers. Where its trips would vectorise, `interleave.rs` sees to that.
+fn only_fills_memory(body: &[Vec<Value>]) -> bool {
+    let mut fills = false;
+    for instruction in body.iter().flatten() {
+        if let Some((address, _)) = instruction.access() {
+            if address.underlying_object().is(LLVMAlloca) {
+                return false;
+            }
+            fills |= instruction.is(LLVMStore);
+        }
+    }
+    fills
 }
 
 fn asks_to_unroll(hint: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Decides how each value survives the waits that it lives across.
 
 use super::abi;
+use super::program::Form;
 use super::shape::Shapes;
 use super::step::Step;
 use crate::llvm::Opcode::*;
@@ -10,6 +11,8 @@ use std::collections::{HashMap, HashSet};
 
 /// Working out a longer expression again costs more than storing its result.
 const MAX_RECOMPUTED_INSTRUCTIONS: u32 = 32;
+/// The same where no vectoriser needs to see the expression, so that only its size counts.
+const MAX_RECOMPUTED_IF_COMPACT: u32 = 3;
 
 /// How a thread gets a value back after a wait.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,26 +38,45 @@ pub(super) struct Survivor {
 }
 
 /// `resumes` has, for each site, the block that follows the wait. The wait is its only predecessor.
+///
+/// A key is copied at every wait that its value lives across, so the compact form has none.
 pub(super) fn survivors(
     module: &Module<'_>,
     step: Step,
     cfg: &Cfg,
     resumes: &[usize],
+    form: Form,
 ) -> Vec<Survivor> {
     let waits = Waits::new(cfg, resumes);
-    let shapes = Shapes::guess(module, step, cfg);
+    let (shapes, most_recomputed) = match form {
+        Form::Vectorised => (
+            Some(Shapes::guess(module, step, cfg)),
+            MAX_RECOMPUTED_INSTRUCTIONS,
+        ),
+        Form::Compact => (None, MAX_RECOMPUTED_IF_COMPACT),
+    };
     let (mut costs, mut key_words) = (HashMap::new(), vec![0; resumes.len()]);
     let mut found = Vec::new();
     for (home, block) in cfg.blocks.iter().enumerate() {
         let ahead = LazyCell::new(|| waits.ahead_of(home));
         for value in block.instructions() {
-            let cost = recompute_cost(step, value, &costs);
+            let cost = recompute_cost(step, value, &costs).filter(|it| *it <= most_recomputed);
             costs.extend(cost.map(|cost| (value, cost)));
             let uses = using_blocks(cfg, value);
-            let sites = waits.between(home, &uses, Reach::All);
-            if sites.is_empty() {
+            let for_uses = waits.between(home, &uses, Reach::Nearest);
+            if for_uses.is_empty() {
                 continue;
             }
+            if cost.is_some() {
+                found.push(Survivor {
+                    value,
+                    keeping: Keeping::Recompute,
+                    saved_at: Some(Vec::new()),
+                    restored_at: for_uses,
+                });
+                continue;
+            }
+            let sites = waits.between(home, &uses, Reach::All);
             let bits = if value.ty().is_pointer() {
                 Some(64)
             } else {
@@ -63,8 +85,8 @@ pub(super) fn survivors(
             let words = bits
                 .filter(|bits| *bits <= 64)
                 .map(|bits| u64::from(bits.div_ceil(32)));
-            let keeping = match words.zip(shapes.of(value).block_stride()) {
-                _ if cost.is_some() => Keeping::Recompute,
+            let stride = shapes.as_ref().and_then(|it| it.of(value).block_stride());
+            let keeping = match words.zip(stride) {
                 Some((words, stride))
                     if sites
                         .iter()
@@ -76,12 +98,10 @@ pub(super) fn survivors(
                 _ => Keeping::Slot,
             };
             let mut saved_at = sites;
-            saved_at.retain(|site| match keeping {
-                Keeping::Recompute => false,
-                Keeping::Key { .. } => true,
+            if keeping == Keeping::Slot {
                 // At a later site, an earlier one has stored it.
-                Keeping::Slot => ahead.sites.contains(site),
-            });
+                saved_at.retain(|site| ahead.sites.contains(site));
+            }
             let saving = saved_at
                 .iter()
                 .map(|site| cfg.predecessors[resumes[*site]][0]);
@@ -89,11 +109,8 @@ pub(super) fn survivors(
             let mut restored_at = waits.between(home, &readers, Reach::Nearest);
             let mut saved_at = Some(saved_at);
             // It would be loaded only to be stored again.
-            if keeping == Keeping::Slot && !ahead.comes_back {
-                let for_uses = waits.between(home, &uses, Reach::Nearest);
-                if for_uses.len() < restored_at.len() {
-                    (saved_at, restored_at) = (None, for_uses);
-                }
+            if keeping == Keeping::Slot && !ahead.comes_back && for_uses.len() < restored_at.len() {
+                (saved_at, restored_at) = (None, for_uses);
             }
             found.push(Survivor {
                 value,
@@ -127,7 +144,7 @@ fn using_blocks(cfg: &Cfg, value: Value) -> Vec<usize> {
 pub(super) struct Waits<'a> {
     cfg: &'a Cfg,
     /// By the block that follows the wait.
-    site_at: HashMap<usize, usize>,
+    site_at: Vec<Option<usize>>,
 }
 
 #[derive(PartialEq)]
@@ -147,42 +164,54 @@ pub(super) struct Ahead {
 
 impl<'a> Waits<'a> {
     pub fn new(cfg: &'a Cfg, resumes: &[usize]) -> Self {
-        let site_at = resumes.iter().copied().zip(0..).collect();
+        let mut site_at = vec![None; cfg.blocks.len()];
+        for (site, block) in resumes.iter().enumerate() {
+            site_at[*block] = Some(site);
+        }
         Self { cfg, site_at }
     }
 
     /// The sites on the ways from `home` to `ends`, in order.
     fn between(&self, home: usize, ends: &[usize], reach: Reach) -> Vec<usize> {
-        let (mut pending, mut seen, mut sites) = (ends.to_vec(), HashSet::new(), Vec::new());
+        // This runs for each value, and cargo does not optimise a build script. So it has no sets.
+        let (mut pending, mut seen) = (ends.to_vec(), vec![false; self.site_at.len()]);
+        let (mut sites, goes_on) = (Vec::new(), reach == Reach::All);
+        let (seen, site_at) = (&mut seen[..], &self.site_at[..]);
+        let predecessors = &self.cfg.predecessors[..];
+        seen[home] = true;
         while let Some(block) = pending.pop() {
-            if block != home && seen.insert(block) {
-                let site = self.site_at.get(&block);
-                sites.extend(site);
-                if site.is_none() || reach == Reach::All {
-                    pending.extend(&self.cfg.predecessors[block]);
+            if seen[block] {
+                continue;
+            }
+            seen[block] = true;
+            if let Some(site) = site_at[block] {
+                sites.push(site);
+                if !goes_on {
+                    continue;
                 }
             }
+            pending.extend_from_slice(&predecessors[block]);
         }
         sites.sort_unstable();
         sites
     }
 
     pub fn ahead_of(&self, from: usize) -> Ahead {
-        let (mut ahead, mut seen) = (Ahead::default(), HashSet::new());
+        let (mut ahead, mut seen) = (Ahead::default(), vec![false; self.site_at.len()]);
         let mut pending = self.cfg.successors[from].clone();
         while let Some(block) = pending.pop() {
-            if let Some(site) = self.site_at.get(&block) {
-                ahead.sites.insert(*site);
-            } else if seen.insert(block) {
-                pending.extend(&self.cfg.successors[block]);
+            if let Some(site) = self.site_at[block] {
+                ahead.sites.insert(site);
+            } else if !std::mem::replace(&mut seen[block], true) {
+                pending.extend_from_slice(&self.cfg.successors[block]);
             }
         }
-        ahead.comes_back = seen.contains(&from);
+        ahead.comes_back = seen[from];
         ahead
     }
 }
 
-/// How many instructions it takes to work a value out again, if that is possible and worthwhile.
+/// How many instructions it takes to work a value out again, if that is possible.
 /// `costs` has the answer for the values that dominate it.
 fn recompute_cost(step: Step, value: Value, costs: &HashMap<Value, u32>) -> Option<u32> {
     if !is_cheap(value) && !step.is_constant_load(value) {
@@ -192,10 +221,8 @@ fn recompute_cost(step: Step, value: Value, costs: &HashMap<Value, u32>) -> Opti
         .operands()
         .into_iter()
         .filter(|operand| operand.is_instruction());
-    let cost = 1 + operands
-        .map(|operand| costs.get(&operand))
-        .sum::<Option<u32>>()?;
-    (cost <= MAX_RECOMPUTED_INSTRUCTIONS).then_some(cost)
+    let operands: Option<u32> = operands.map(|operand| costs.get(&operand)).sum();
+    Some(1 + operands?)
 }
 
 /// Whether an instruction is quick, cannot fault, and depends on nothing but its operands.
