@@ -2,8 +2,11 @@
 //!
 //! `POCL_PYTHON` names a Python that has pyopencl and PoCL. Without it, that column is left out.
 //! Arguments, if any, choose kernels by name.
+//!
+//! The one argument `decode` times GPT-2 beside numpy instead, with `NUMPY_PYTHON` or `python3`.
 
 mod cases;
+mod decode;
 mod mma;
 mod pocl;
 
@@ -21,8 +24,11 @@ type Failure = Box<dyn std::error::Error>;
 const ROUNDS: usize = 15;
 
 fn main() -> Result<(), Failure> {
-    let dev = Device::open("cpu")?;
     let chosen: Vec<String> = std::env::args().skip(1).collect();
+    if chosen == ["decode"] {
+        return decode::main();
+    }
+    let dev = Device::open("cpu")?;
     println!("| Kernel | Ours, ms | PoCL, ms | Ours / PoCL | rayon, ms | Ours / rayon |");
     println!("|---|--:|--:|--:|--:|--:|");
     let mut ratios = Vec::new();
