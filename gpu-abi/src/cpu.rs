@@ -28,6 +28,19 @@ pub const ROW: usize = 1040;
 /// The most words in a site's key. Only threads with equal keys run together.
 pub const MAX_KEY_WORDS: usize = 16;
 
+/// The lanes of a wave in [`Module::waves`].
+pub const WAVE_LANES: u32 = 32;
+
+/// The widest grid for [`Module::waves`]. Its threads can be numbered by an `int`.
+pub const MAX_BLOCKS_BY_WAVE: u32 = 1 << 21;
+
+/// Whether a launch with this `warpSize`, `blockDim.x` and `gridDim.x` may use [`Module::waves`].
+pub fn runs_by_wave(wave_size: u32, block_width: u32, grid_width: u32) -> bool {
+    wave_size == WAVE_LANES
+        && block_width.is_multiple_of(WAVE_LANES)
+        && grid_width <= MAX_BLOCKS_BY_WAVE
+}
+
 /// A thread's next site, then its key.
 pub type Outcome = [u32; 1 + MAX_KEY_WORDS];
 
@@ -53,6 +66,10 @@ pub struct Module {
     pub site_size: usize,
     /// [`sim::VERSION`] at the time of the build.
     pub sim_version: u64,
+    /// Null, or a program for x86-64-v3 with other code for some of the kernels, which serves the
+    /// launches that [`runs_by_wave`] accepts. There each "thread" is a whole wave. It uses the
+    /// variables of the other programs.
+    pub waves: *const Program,
 }
 
 /// What version 1 implies.
@@ -68,6 +85,7 @@ impl Default for Module {
             variable_size: 32,
             site_size: 16,
             sim_version: sim::FIRST_VERSION.into(),
+            waves: null(),
         }
     }
 }

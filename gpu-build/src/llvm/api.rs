@@ -92,7 +92,9 @@ table! {
         LLVMBuildExtractValue(Ir, V, c_uint, Text) -> V;
         LLVMBuildFCmp(Ir, LLVMRealPredicate, V, V, Text) -> V;
         LLVMBuildFPCast(Ir, V, T, Text) -> V;
+        LLVMBuildFNeg(Ir, V, Text) -> V;
         LLVMBuildFreeze(Ir, V, Text) -> V;
+        LLVMBuildGEP2(Ir, T, V, *mut V, c_uint, Text) -> V;
         LLVMBuildICmp(Ir, LLVMIntPredicate, V, V, Text) -> V;
         LLVMBuildInBoundsGEP2(Ir, T, V, *mut V, c_uint, Text) -> V;
         LLVMBuildInsertElement(Ir, V, V, V, Text) -> V;
@@ -104,9 +106,11 @@ table! {
         LLVMBuildRet(Ir, V) -> V;
         LLVMBuildRetVoid(Ir) -> V;
         LLVMBuildSelect(Ir, V, V, V, Text) -> V;
+        LLVMBuildShuffleVector(Ir, V, V, V, Text) -> V;
         LLVMBuildStore(Ir, V, V) -> V;
         LLVMBuildSwitch(Ir, V, B, c_uint) -> V;
         LLVMBuildUnreachable(Ir) -> V;
+        LLVMCanValueUseFastMathFlags(V) -> LLVMBool;
         LLVMCloneModule(M) -> M;
         LLVMConstAllOnes(T) -> V;
         LLVMConstInt(T, c_ulonglong, LLVMBool) -> V;
@@ -161,6 +165,7 @@ table! {
         LLVMGetEnumAttributeKindForName(Text, usize) -> c_uint;
         LLVMGetEnumAttributeValue(LLVMAttributeRef) -> u64;
         LLVMGetFCmpPredicate(V) -> LLVMRealPredicate;
+        LLVMGetFastMathFlags(V) -> c_uint;
         LLVMGetFirstBasicBlock(V) -> B;
         LLVMGetFirstFunction(M) -> V;
         LLVMGetFirstGlobal(M) -> V;
@@ -208,6 +213,7 @@ table! {
         LLVMGetParam(V, c_uint) -> V;
         LLVMGetParamParent(V) -> V;
         LLVMGetPointerAddressSpace(T) -> c_uint;
+        LLVMGetPoison(T) -> V;
         LLVMGetReturnType(T) -> T;
         LLVMGetStringAttributeAtIndex(V, c_uint, Text, c_uint) -> LLVMAttributeRef;
         LLVMGetStringAttributeValue(LLVMAttributeRef, *mut c_uint) -> Text;
@@ -238,6 +244,7 @@ table! {
         LLVMIsDeclaration(V) -> LLVMBool;
         LLVMIsFunctionVarArg(T) -> LLVMBool;
         LLVMIsGlobalConstant(V) -> LLVMBool;
+        LLVMIsThreadLocal(V) -> LLVMBool;
         LLVMLookupIntrinsicID(Text, usize) -> c_uint;
         LLVMMDNodeInContext2(C, *mut LLVMMetadataRef, usize) -> LLVMMetadataRef;
         LLVMMDStringInContext2(C, Text, usize) -> LLVMMetadataRef;
@@ -254,8 +261,10 @@ table! {
         LLVMRemoveStringAttributeAtIndex(V, c_uint, Text, c_uint);
         LLVMReplaceAllUsesWith(V, V);
         LLVMSetAlignment(V, c_uint);
+        LLVMSetCurrentDebugLocation2(Ir, Md);
         LLVMSetDataLayout(M, Text);
         LLVMSetExternallyInitialized(V, LLVMBool);
+        LLVMSetFastMathFlags(V, c_uint);
         LLVMSetFunctionCallConv(V, c_uint);
         LLVMSetInstructionCallConv(V, c_uint);
         LLVMSetGlobalConstant(V, LLVMBool);

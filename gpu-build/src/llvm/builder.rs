@@ -62,6 +62,13 @@ impl<'c> Builder<'c> {
         self.before(instruction)
     }
 
+    /// New instructions take the source location of `instruction`, wherever they go.
+    pub fn located_as(self, instruction: Value) -> Self {
+        let location = llvm!(LLVMInstructionGetDebugLoc(instruction.0));
+        llvm!(LLVMSetCurrentDebugLocation2(self.raw, location));
+        self
+    }
+
     /// Moves an instruction here.
     pub fn take(&self, instruction: Value) {
         llvm!(LLVMInstructionRemoveFromParent(instruction.0));
@@ -146,6 +153,18 @@ impl<'c> Builder<'c> {
         )))
     }
 
+    /// Makes the same comparison as the `fcmp` instruction `model`.
+    pub fn compare_floats_like(&self, model: Value, left: Value, right: Value) -> Value {
+        let predicate = llvm!(LLVMGetFCmpPredicate(model.0));
+        Value(llvm!(LLVMBuildFCmp(
+            self.raw, predicate, left.0, right.0, UNNAMED
+        )))
+    }
+
+    pub fn negate(&self, float: Value) -> Value {
+        Value(llvm!(LLVMBuildFNeg(self.raw, float.0, UNNAMED)))
+    }
+
     pub fn select(&self, condition: Value, yes: Value, no: Value) -> Value {
         Value(llvm!(LLVMBuildSelect(
             self.raw,
@@ -212,6 +231,15 @@ impl<'c> Builder<'c> {
         let mut indices = raw_values(indices);
         let (start, len) = (indices.as_mut_ptr(), indices.len() as u32);
         Value(llvm!(LLVMBuildInBoundsGEP2(
+            self.raw, ty.0, base.0, start, len, UNNAMED
+        )))
+    }
+
+    /// The same, but it may lie anywhere.
+    pub fn any_element(&self, ty: Type, base: Value, indices: &[Value]) -> Value {
+        let mut indices = raw_values(indices);
+        let (start, len) = (indices.as_mut_ptr(), indices.len() as u32);
+        Value(llvm!(LLVMBuildGEP2(
             self.raw, ty.0, base.0, start, len, UNNAMED
         )))
     }

@@ -17,8 +17,16 @@ pub(crate) struct Cfg {
 
 impl Cfg {
     pub fn new(function: Value) -> Self {
+        Self::putting_off(function, &HashSet::new())
+    }
+
+    /// Where either arm of a branch could come first, one that starts in `late` comes second.
+    pub fn putting_off(function: Value, late: &HashSet<Block>) -> Self {
         let listed = function.blocks();
-        let edges = edges_of(&listed, &numbered(&listed));
+        let mut edges = edges_of(&listed, &numbered(&listed));
+        if !late.is_empty() {
+            (edges.iter_mut()).for_each(|it| it.sort_by_key(|to| late.contains(&listed[*to])));
+        }
         let (order, loops) = loop_order(&edges);
         let blocks: Vec<_> = order.into_iter().map(|index| listed[index]).collect();
         let numbers = numbered(&blocks);

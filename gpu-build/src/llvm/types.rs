@@ -97,6 +97,15 @@ impl Type {
         Value(llvm!(LLVMConstInt(self.0, value, 0)))
     }
 
+    /// Of an integer type.
+    pub fn signed_constant(self, value: i64) -> Value {
+        Value(llvm!(LLVMConstInt(self.0, value as u64, 1)))
+    }
+
+    pub fn poison(self) -> Value {
+        Value(llvm!(LLVMGetPoison(self.0)))
+    }
+
     pub fn zero(self) -> Value {
         Value(llvm!(LLVMConstNull(self.0)))
     }

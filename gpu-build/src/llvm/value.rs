@@ -279,6 +279,10 @@ impl Value {
         llvm!(LLVMSetExternallyInitialized(self.0, 1));
     }
 
+    pub fn is_thread_local(self) -> bool {
+        llvm!(LLVMIsThreadLocal(self.0)) != 0
+    }
+
     pub fn set_thread_local(self) {
         llvm!(LLVMSetThreadLocal(self.0, 1));
     }
@@ -443,6 +447,18 @@ impl Value {
     }
 
     /// Of an `alloca`.
+    /// Lets it round as freely as `model` may, if both are floating-point instructions.
+    pub fn take_float_flags(self, model: Value) {
+        let has_flags =
+            |it: Value| it.is_instruction() && llvm!(LLVMCanValueUseFastMathFlags(it.0)) != 0;
+        if has_flags(self) && has_flags(model) {
+            llvm!(LLVMSetFastMathFlags(
+                self.0,
+                llvm!(LLVMGetFastMathFlags(model.0))
+            ));
+        }
+    }
+
     pub fn allocated_type(self) -> Type {
         Type(llvm!(LLVMGetAllocatedType(self.0)))
     }

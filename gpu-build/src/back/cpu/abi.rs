@@ -23,6 +23,8 @@ pub(crate) use crate::passes::legalize::internalize::FAULT;
 pub(crate) const CHECKS: &str = "__gpu_checks";
 
 /// Offsets in a [`Block`], and its size.
+pub(super) const BLOCK_IDX: i64 = offset_of!(Block, block_idx) as i64;
+pub(super) const WAVE_SIZE: i64 = offset_of!(Block, wave_size) as i64;
 pub(super) const BLOCK_DIM: i64 = offset_of!(Block, block_dim) as i64;
 pub(super) const GRID_DIM: i64 = offset_of!(Block, grid_dim) as i64;
 pub(super) const THREAD_COUNT: i64 = offset_of!(Block, thread_count) as i64;

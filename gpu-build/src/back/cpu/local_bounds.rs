@@ -12,6 +12,15 @@ const FRAME_BYTES: &str = "__gpu_cpu_frame_bytes";
 const STACK_TOP: &str = "__gpu_cpu_stack_top";
 const STACK_POINTER: &str = "__gpu_cpu_stack_pointer";
 
+/// What leads to one of these questions.
+pub(super) fn asking(module: &Module<'_>) -> Uses {
+    Uses::reaching(
+        [FRAME_BYTES, STACK_TOP, STACK_POINTER]
+            .map(|name| module.calls_to(name))
+            .concat(),
+    )
+}
+
 /// `steps` are split by now, so that each of their runs starts in the first block. Each comes with
 /// the size of its frame.
 pub(super) fn answer(module: &Module<'_>, steps: impl IntoIterator<Item = (Step, u64)>) {

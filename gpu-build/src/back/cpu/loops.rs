@@ -23,6 +23,8 @@ pub(super) struct ThreadLoop {
     /// The length of an outcome.
     pub words: u64,
     pub outcomes: Outcomes,
+    /// How many threads each call of the region stands for.
+    pub lanes: u32,
     pub argument_bytes: u64,
     /// Whether the vectoriser may take the threads to be independent.
     pub parallel: bool,
@@ -58,6 +60,7 @@ impl ThreadLoop {
             4 * (1 + abi::MAX_KEY_WORDS),
         );
         let (align, width_offset, height_offset) = (abi::ALIGN, abi::BLOCK_DIM, abi::BLOCK_DIM + 4);
+        let lanes = self.lanes;
         let words = self.for_each_word(|word| {
             format!("%word.{word} = extractvalue {outcome} %outcome, {word}")
         });
@@ -83,7 +86,8 @@ define internal i32 @{name}(
 start:
   %width.at = getelementptr inbounds i8, ptr %block, i64 {width_offset}
   %height.at = getelementptr inbounds i8, ptr %block, i64 {height_offset}
-  %width = load i32, ptr %width.at
+  %threads.wide = load i32, ptr %width.at
+  %width = udiv i32 %threads.wide, {lanes}
   %height = load i32, ptr %height.at
   %in.first.row = icmp ult i32 %begin, %width
   br i1 %in.first.row, label %stretch, label %locate

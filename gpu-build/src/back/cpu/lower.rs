@@ -4,7 +4,7 @@ use super::program::{self, Form};
 use super::step::{self, Step};
 use super::{
     abi, arithmetic, calls, faults, interleave, local_bounds, lockstep, memory, recursion,
-    retarget, split, stack, streaming, table, waits,
+    retarget, split, stack, streaming, table, waits, waves,
 };
 use crate::llvm::{Linkage, Module, Uses, Value};
 use crate::model::findings::Omissions;
@@ -90,23 +90,18 @@ pub(super) fn to_loops(
     } else {
         Form::Vectorised
     };
+    let waves = match flavour {
+        Flavour::X86 => waves::program(module, interface, &layout)?,
+        _ => None,
+    };
     let entry = |(index, step): (usize, Step)| {
-        let kernel = &interface.kernels[index];
         let is_streaming = streaming::is_streaming(module, step);
         let machine = split::at_waits(module, step, form);
         step.function.force_inline();
         step.function.set_linkage(Linkage::LLVMInternalLinkage);
         table::Entry {
-            index,
-            symbol: &kernel.symbol,
-            argument_bytes: step::argument_layout(kernel).1,
-            shared_bytes: layout
-                .shared_bytes
-                .get(&step.function)
-                .copied()
-                .unwrap_or(0),
-            machine,
             is_streaming,
+            ..table::Entry::new(interface, index, layout.shared_bytes(step), machine)
         }
     };
     let entries: Vec<_> = steps().map(entry).collect();
@@ -120,7 +115,7 @@ pub(super) fn to_loops(
     if let Some(twin) = &twin {
         program::build(twin, &entries, &layout, Form::Compact)?;
     }
-    retarget::add_module_table(module, symbol, twin)?;
+    retarget::add_module_table(module, symbol, twin, waves)?;
 
     let resources = |entry: &table::Entry<'_>| {
         let static_shared_bytes = u32::try_from(entry.shared_bytes).unwrap_or(u32::MAX);

@@ -24,11 +24,18 @@ pub(super) struct Placement {
 type Addresses = HashMap<Value, (i64, i64)>;
 
 /// Where things went.
+#[derive(Default)]
 pub(super) struct Layout {
     pub variables: Vec<Placement>,
     pub variable_bytes: u64,
     /// By step function.
     pub shared_bytes: HashMap<Value, u64>,
+}
+
+impl Layout {
+    pub fn shared_bytes(&self, step: Step) -> u64 {
+        self.shared_bytes.get(&step.function).copied().unwrap_or(0)
+    }
 }
 
 /// The symbols of the variables that each device has its own copy of: those that the host can

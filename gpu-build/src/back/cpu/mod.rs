@@ -35,6 +35,7 @@ mod table;
 mod unrolling;
 mod values;
 pub(super) mod waits;
+mod waves;
 
 use super::{Backend, Generated, Ir, Job};
 use crate::front::clang::arguments::cuda_mode;

@@ -7,6 +7,7 @@ use super::step::Step;
 use super::table::{self, Entry};
 use super::{abi, guards, independence, retarget};
 use crate::llvm::Module;
+use gpu_abi::cpu::{MAX_THREADS, WAVE_LANES};
 
 /// In the compact form, the most instructions of a step that is inlined into its loop. For one loop
 /// around all of a kernel, LLVM's time grows faster than the size, and only a call would be saved.
@@ -21,6 +22,18 @@ pub(super) enum Form {
     Vectorised,
     /// One loop for each kernel, which runs one thread after another.
     Compact,
+    /// The same for steps that each run a whole wave.
+    Waves,
+}
+
+impl Form {
+    /// How many copies a block has of each value and array that outlives a wait.
+    pub fn copies(self) -> u64 {
+        match self {
+            Self::Waves => MAX_THREADS as u64 / u64::from(WAVE_LANES),
+            _ => abi::ROW,
+        }
+    }
 }
 
 /// Leaves the module with one exported symbol, [`table::PROGRAM`].
@@ -33,7 +46,7 @@ pub(super) fn build(
     // `None` stands for whichever site the threads are at.
     let sites = |entry: &Entry<'_>| match form {
         Form::Vectorised => (0..=entry.machine.sites.len()).map(Some).collect(),
-        Form::Compact => vec![None],
+        Form::Compact | Form::Waves => vec![None],
     };
     let words = |entry: &Entry<'_>, site: Option<usize>| {
         let next = &entry.machine.next_key_words;
@@ -83,6 +96,7 @@ pub(super) fn build(
             site,
             words: words(entry, site),
             outcomes,
+            lanes: if form == Form::Waves { WAVE_LANES } else { 1 },
             argument_bytes: entry.argument_bytes,
             parallel: vectorise && !machine.shares_frame && independence::establish(module, region),
         })
@@ -110,7 +124,7 @@ pub(super) fn build(
     let text = table::program(entries, &loops, layout, &spaces, has_checks);
     module.link(module.context.parse(text.as_bytes())?)?;
     retarget::export_only(module, table::PROGRAM);
-    if vectorise {
+    if form != Form::Compact {
         return module.run_passes("always-inline,globaldce");
     }
     module.run_passes("always-inline,globaldce,function(sroa,early-cse,adce,simplifycfg)")?;

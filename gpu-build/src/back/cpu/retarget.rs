@@ -65,7 +65,16 @@ pub(super) fn add_module_table<'c>(
     module: &Module<'c>,
     symbol: &str,
     baseline: Option<Module<'c>>,
+    waves: Option<Module<'c>>,
 ) -> Result<(), String> {
+    let by_wave = waves.is_some().then_some("__gpu_program_waves");
+    if let Some((waves, name)) = waves.zip(by_wave) {
+        for function in waves.definitions() {
+            function.set_name(&format!("{}.waves", function.name()));
+        }
+        (waves.variable(table::PROGRAM)).inspect(|program| program.set_name(name));
+        module.link(waves)?;
+    }
     let extended = baseline.is_some().then_some("__gpu_program_v3");
     if let Some((baseline, extended)) = baseline.zip(extended) {
         for function in baseline.definitions() {
@@ -80,7 +89,7 @@ pub(super) fn add_module_table<'c>(
             .inspect(|program| program.set_name(extended));
         module.link(baseline)?;
     }
-    let root = table::module(symbol, table::PROGRAM, extended);
+    let root = table::module(symbol, table::PROGRAM, extended, by_wave);
     module.link(module.context.parse(root.as_bytes())?)?;
     export_only(module, symbol);
     module.link(module.context.parse(include_bytes!("bfloat.ll"))?)?;

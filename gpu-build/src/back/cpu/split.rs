@@ -54,7 +54,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
         .collect();
     if calls.is_empty() {
         let is_large = stack::total_bytes(&allocas) > MOST_ON_STACK;
-        let frame_bytes = is_large.then(|| move_to_frame(module, step, &allocas, false));
+        let frame_bytes = is_large.then(|| move_to_frame(module, step, &allocas, 1));
         return Machine {
             frame_bytes: frame_bytes.unwrap_or(0),
             shares_frame: is_large,
@@ -62,7 +62,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
             ..Machine::default()
         };
     }
-    let frame_bytes = move_to_frame(module, step, &allocas, true);
+    let frame_bytes = move_to_frame(module, step, &allocas, form.copies());
     let befores: Vec<(Block, Wait)> = calls
         .iter()
         .map(|(call, why)| (Block::split_before(context, *call), *why))
@@ -86,7 +86,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
         .collect();
     let survivors = values::survivors(module, step, &cfg, &resumes, form);
 
-    let mut splitter = Splitter::new(module, step, &cuts);
+    let mut splitter = Splitter::new(module, step, &cuts, form);
     let homes: Vec<Value> = survivors
         .iter()
         .map(|survivor| splitter.keep(survivor))
@@ -125,12 +125,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
 
 /// Moves the local arrays to the frame, with a copy for each thread or one for all. Returns the
 /// bytes for a block.
-fn move_to_frame(
-    module: &Module<'_>,
-    step: Step,
-    allocas: &[(Value, u64)],
-    by_thread: bool,
-) -> u64 {
+fn move_to_frame(module: &Module<'_>, step: Step, allocas: &[(Value, u64)], copies: u64) -> u64 {
     let (context, mut used) = (module.context, 0u64);
     let instructions = step.function.instructions().into_iter();
     instructions
@@ -142,12 +137,12 @@ fn move_to_frame(
         let builder = context.builder().before(alloca);
         let frame = builder.load(context.pointer(), builder.offset(step.block, abi::FRAME));
         let mut address = builder.offset(frame, start as i64);
-        if by_thread {
+        if copies > 1 {
             let thread = builder.resize(step.thread[3], context.int(64));
             address = builder.element(context.int(8).array(stride), address, &[thread]);
         }
         alloca.replace_with(address);
-        used = start + stride * if by_thread { abi::ROW } else { 1 };
+        used = start + stride * copies;
     }
     used
 }
@@ -190,6 +185,7 @@ struct Splitter<'a> {
     module: &'a Module<'a>,
     step: Step,
     cuts: &'a [Cut],
+    form: Form,
     /// The new first block, and the kernel's own.
     dispatch: Block,
     start: Block,
@@ -199,7 +195,7 @@ struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    fn new(module: &'a Module<'a>, step: Step, cuts: &'a [Cut]) -> Self {
+    fn new(module: &'a Module<'a>, step: Step, cuts: &'a [Cut], form: Form) -> Self {
         let start = step.function.entry_block();
         let entry = |_| {
             (
@@ -212,6 +208,7 @@ impl<'a> Splitter<'a> {
             module,
             step,
             cuts,
+            form,
             dispatch: start.insert_before(module.context),
             start,
             entries: cuts.iter().map(entry).collect(),
@@ -244,7 +241,7 @@ impl<'a> Splitter<'a> {
             .slot_bytes
             .next_multiple_of(self.module.align_of(stored_ty));
         if survivor.keeping == Keeping::Slot {
-            self.slot_bytes = row + self.module.size_of(stored_ty) * abi::ROW;
+            self.slot_bytes = row + self.module.size_of(stored_ty) * self.form.copies();
         }
         let fill_slot = |builder: Builder<'_>, value: Value| {
             let widened = builder.cast(LLVMZExt, value, stored_ty);

@@ -5,6 +5,8 @@ use super::fields::fields;
 use super::loops::{SHARED_DECLARATIONS, ThreadLoop};
 use super::memory::Layout;
 use super::split::Machine;
+use super::step;
+use crate::model::interface::Interface;
 use gpu_abi::{Numbered, cpu, sim};
 use std::fmt::{self, Write};
 
@@ -19,6 +21,25 @@ pub(super) struct Entry<'a> {
     pub shared_bytes: u64,
     pub machine: Machine,
     pub is_streaming: bool,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(
+        interface: &'a Interface,
+        index: usize,
+        shared_bytes: u64,
+        machine: Machine,
+    ) -> Self {
+        let kernel = &interface.kernels[index];
+        Self {
+            index,
+            symbol: &kernel.symbol,
+            argument_bytes: step::argument_layout(kernel).1,
+            shared_bytes,
+            machine,
+            is_streaming: false,
+        }
+    }
 }
 
 /// Defines [`PROGRAM`]. `loops` has, for each entry, one loop for each site or one for all.
@@ -79,8 +100,13 @@ pub(super) fn program(
     ir + &format!("@{PROGRAM} = constant {program}\n")
 }
 
-/// Defines the one exported symbol. `baseline` runs anywhere, and `extended` needs x86-64-v3.
-pub(super) fn module(symbol: &str, baseline: &str, extended: Option<&str>) -> String {
+/// Defines the one exported symbol. `baseline` runs anywhere, and the others need x86-64-v3.
+pub(super) fn module(
+    symbol: &str,
+    baseline: &str,
+    extended: Option<&str>,
+    waves: Option<&str>,
+) -> String {
     let mut ir = String::new();
     let module = Record::new(fields!(cpu::Module {
         version: cpu::VERSION.to_string(),
@@ -92,6 +118,7 @@ pub(super) fn module(symbol: &str, baseline: &str, extended: Option<&str>) -> St
         variable_size: size_of::<cpu::Variable>().to_string(),
         site_size: size_of::<cpu::Site>().to_string(),
         sim_version: sim::VERSION.to_string(),
+        waves: external(&mut ir, waves),
     }));
     ir + &format!("@{symbol} = constant {module}\n")
 }

@@ -53,7 +53,7 @@ pub(super) fn survivors(
             Some(Shapes::guess(module, step, cfg)),
             MAX_RECOMPUTED_INSTRUCTIONS,
         ),
-        Form::Compact => (None, MAX_RECOMPUTED_IF_COMPACT),
+        Form::Compact | Form::Waves => (None, MAX_RECOMPUTED_IF_COMPACT),
     };
     let (mut costs, mut key_words) = (HashMap::new(), vec![0; resumes.len()]);
     let mut found = Vec::new();

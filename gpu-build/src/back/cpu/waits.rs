@@ -84,7 +84,7 @@ fn searches(cfg: &Cfg, body: &Range<usize>) -> bool {
 }
 
 /// `edge` is the loop's only way back.
-fn yield_rarely(module: &Module<'_>, edge: Block, why: Wait) {
+pub(super) fn yield_rarely(module: &Module<'_>, edge: Block, why: Wait) {
     let (context, word) = (module.context, module.context.int(32));
     let head = edge.successors()[0];
     let ways_in = head.predecessors().into_iter().filter(|from| *from != edge);
@@ -114,9 +114,16 @@ fn yield_rarely(module: &Module<'_>, edge: Block, why: Wait) {
 
 /// Whether a loop looks at what other threads change, and its end may depend on what it finds.
 fn may_poll(step: Step, cfg: &Cfg, body: &Range<usize>, contents: &[Value]) -> bool {
-    if !contents.iter().copied().any(sees_other_threads) {
-        return false;
-    }
+    contents.iter().copied().any(sees_other_threads) && may_end_by_memory(step, cfg, body, contents)
+}
+
+/// Whether a loop's end may depend on what it loads.
+pub(super) fn may_end_by_memory(
+    step: Step,
+    cfg: &Cfg,
+    body: &Range<usize>,
+    contents: &[Value],
+) -> bool {
     // A failed assertion or check is not a way out that the loop is waiting for.
     let is_way_out = |to: &usize| !body.contains(to) && !cfg.only_fails(*to);
     let leaves = |block: &usize| cfg.successors[*block].iter().any(is_way_out);

@@ -34,6 +34,7 @@ mod toolchain;
 mod variants;
 mod vendor_math;
 mod watchdog;
+mod whole_waves;
 mod with_cargo;
 mod wmma;
 

@@ -26,6 +26,8 @@ pub(super) struct Block {
     pub sites: &'static [Site],
     /// For each wave: how often some lanes have held up others by polling, since all last met.
     pub polls: [u32; MAX_THREADS / 32],
+    /// A wave that runs as one counts as a thread, here and in the scheduler.
+    thread_count: u32,
     record: cpu::Block,
     arguments: *const u8,
     slots: *mut u32,
@@ -117,6 +119,8 @@ impl Block {
         Kernel {
             table: kernel,
             sites,
+            lanes,
+            ..
         }: &'static Kernel,
         variables: *mut u8,
         grid: &Grid,
@@ -156,6 +160,7 @@ impl Block {
         Self {
             sites,
             polls: [0; _],
+            thread_count: record.thread_count / lanes,
             record,
             arguments: at(arguments),
             slots: at(slots).cast(),
@@ -171,7 +176,7 @@ impl Block {
     }
 
     pub fn thread_count(&self) -> usize {
-        self.record.thread_count as usize
+        self.thread_count as usize
     }
 
     pub fn wave_size(&self) -> usize {
@@ -291,7 +296,7 @@ impl Block {
             )
         };
         self.latest ^= 1;
-        self.is_common = agreed_end - begin == self.record.thread_count;
+        self.is_common = agreed_end - begin == self.thread_count;
         if !self.is_common && agreed_end > begin {
             self.fill_rows(threads.start..agreed_end as usize);
         }

@@ -61,7 +61,7 @@ pub(super) unsafe fn run(
     } else {
         1
     };
-    let Kernel { table, sites } = function.kernel;
+    let Kernel { table, sites, .. } = function.kernel;
     let keeps_nothing =
         sites.len() == 1 && table.shared_bytes == 0 && grid.dynamic_shared_bytes == 0;
     let band = THREADS_PER_BAND.next_multiple_of(grid.threads[0] as usize);

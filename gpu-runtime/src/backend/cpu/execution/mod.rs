@@ -22,7 +22,7 @@ pub(crate) use watch::{Patience, Watch};
 
 use crate::model::error::{Error, ErrorKind, Result};
 use crate::model::table::NativeTable;
-use gpu_abi::cpu::{MAX_THREADS, Variable};
+use gpu_abi::cpu::{MAX_THREADS, Variable, runs_by_wave};
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use tables::{Kernel, Tables};
@@ -166,6 +166,15 @@ impl Function {
         self.program.variable(self.variables, symbol)
     }
 
+    fn suited_to(self, grid: &Grid) -> Self {
+        let suits = runs_by_wave(grid.wave_size, grid.threads[0], grid.blocks[0]);
+        let by_wave = self.kernel.by_wave.as_deref().filter(|_| suits);
+        Self {
+            kernel: by_wave.unwrap_or(self.kernel),
+            ..self
+        }
+    }
+
     /// Runs every block and returns when all have ended. The calling thread takes part, and any
     /// number of threads may call at once. Fails, with the reason, if memory runs out or a
     /// block misses a grid barrier.
@@ -177,7 +186,7 @@ impl Function {
         unsafe {
             match grid.is_cooperative {
                 true => cooperative::run(self, grid),
-                false => grid::run(self, grid, &*self.block_nanos),
+                false => grid::run(self.suited_to(grid), grid, &*self.block_nanos),
             }
         }
     }

@@ -4,6 +4,7 @@ use crate::model::table::NativeTable;
 use crate::os::machine::has_x86_64_v3;
 use gpu_abi::cpu::{self, Run, Wait};
 use gpu_abi::{UnknownNumber, read_table, sim};
+use std::collections::HashMap;
 
 /// The program of an image that suits this processor.
 pub(super) struct Tables {
@@ -19,6 +20,10 @@ pub(super) struct Kernel {
     pub table: cpu::Kernel,
     /// The first is the kernel's start.
     pub sites: Vec<Site>,
+    /// How many threads its code runs as one.
+    pub lanes: u32,
+    /// The same kernel from [`cpu::Module::waves`].
+    pub by_wave: Option<Box<Kernel>>,
 }
 
 /// A [`cpu::Site`] that was checked.
@@ -39,17 +44,20 @@ impl Tables {
         };
         // SAFETY: a module leads to tables of the sizes that it gives, here and below.
         let program = unsafe { read_table(address, module.program_size) };
-        let kernel = |table: cpu::Kernel| {
-            // SAFETY: as above.
-            let sites = unsafe { table.sites.read(module.site_size) }.map(Site::new);
-            let sites = sites.collect::<Result<_, String>>()?;
-            Ok(Kernel { table, sites })
-        };
         // SAFETY: as above.
-        let kernels = unsafe { program.kernels.read(module.kernel_size) }.map(kernel);
+        let mut kernels = unsafe { read_kernels(&module, address, 1) }?;
+        if !module.waves.is_null() && has_x86_64_v3() {
+            // SAFETY: as above.
+            let waves = unsafe { read_kernels(&module, module.waves, cpu::WAVE_LANES) }?;
+            let named = waves.into_iter().map(|it| (it.table.symbol.bytes(), it));
+            let mut waves: HashMap<_, _> = named.collect();
+            for kernel in &mut kernels {
+                kernel.by_wave = waves.remove(kernel.table.symbol.bytes()).map(Box::new);
+            }
+        }
         Ok(Self {
             address: address.addr(),
-            kernels: kernels.collect::<Result<_, String>>()?,
+            kernels,
             // SAFETY: as above.
             variables: unsafe { program.variables.read(module.variable_size) }.collect(),
             variable_bytes: program.variable_bytes,
@@ -70,6 +78,32 @@ unsafe fn read_module(address: *const u8) -> Result<cpu::Module, String> {
     };
     // SAFETY: the table has that size.
     Ok(unsafe { read_table(address.cast(), size as usize) })
+}
+
+/// # Safety
+/// The address is that of one of the module's programs.
+unsafe fn read_kernels(
+    module: &cpu::Module,
+    address: *const cpu::Program,
+    lanes: u32,
+) -> Result<Vec<Kernel>, String> {
+    let kernel = |table: cpu::Kernel| {
+        // SAFETY: a module leads to tables of the sizes that it gives.
+        let sites = unsafe { table.sites.read(module.site_size) }.map(Site::new);
+        Ok(Kernel {
+            table,
+            sites: sites.collect::<Result<_, String>>()?,
+            lanes,
+            by_wave: None,
+        })
+    };
+    // SAFETY: as above.
+    let kernels = unsafe {
+        read_table(address, module.program_size)
+            .kernels
+            .read(module.kernel_size)
+    };
+    kernels.map(kernel).collect()
 }
 
 /// # Safety
@@ -177,6 +211,7 @@ mod tests {
                     variable_size: size_of::<cpu::Variable>() + extra,
                     site_size: size_of::<cpu::Site>() + extra,
                     sim_version: sim::VERSION.into(),
+                    waves: null(),
                 },
                 module_size,
                 site: cpu::Site {
@@ -217,7 +252,7 @@ mod tests {
         #[track_caller]
         fn expect_whole(self, is_streaming: u64) {
             let tables = self.read().unwrap();
-            let (Kernel { table, sites }, variable) = (&tables.kernels[1], tables.variables[1]);
+            let (Kernel { table, sites, .. }, variable) = (&tables.kernels[1], tables.variables[1]);
             assert_eq!(
                 [table.symbol.bytes(), variable.symbol.bytes()],
                 [b"second"; 2]
