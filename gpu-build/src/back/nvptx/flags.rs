@@ -60,5 +60,9 @@ pub(super) fn for_codegen(arch: &Architecture, module: &ModuleSpec) -> Vec<Strin
             .into_iter()
             .flat_map(words),
     );
+    if module.line_info {
+        // PTX's `.file` takes one path, and not a folder and a name.
+        arguments.push("-fno-dwarf-directory-asm".into());
+    }
     arguments
 }
