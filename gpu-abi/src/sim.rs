@@ -423,6 +423,8 @@ numbered! {
         /// A barrier of PTX, at which threads may meet from several sites. Its number is that of a
         /// [`Barrier`](Self::Barrier) times [`PTX_BARRIERS`], plus the number that PTX gives it.
         NumberedBarrier = 9,
+        /// The [`Loop`](Self::Loop) in which a warp waits at a barrier of PTX that counts its threads.
+        CountingBarrier = 10,
     }
 }
 

@@ -9,6 +9,9 @@ use crate::llvm::Opcode::*;
 use crate::llvm::{Cfg, Uses, Value};
 use crate::passes::legalize::direct_calls::BAD_CALL;
 
+/// Stands in the loop in which a warp waits at a barrier that counts its threads.
+pub(super) const COUNTING_BARRIER: &str = "__gpu_sim_marks_counting_barrier";
+
 /// Added to the depth of the loops in a function that was not inlined.
 const CALLED_DEPTH: u32 = 64;
 
@@ -38,6 +41,10 @@ pub(super) fn count_trips(probe: &Probe<'_>, cfg: &Cfg) {
         true => 0,
         false => CALLED_DEPTH,
     };
+    let marks = probe.module.calls_to(COUNTING_BARRIER).into_iter();
+    let marked = marks.filter_map(|mark| cfg.number(mark.block()));
+    let innermost = |block| cfg.loops.iter().rfind(|body| body.contains(&block));
+    let at_barriers = Vec::from_iter(marked.filter_map(innermost));
     for body in &cfg.loops {
         let depth = cfg.loops.iter().filter(|l| l.contains(&body.start)).count() as u32;
         // Each unrolled copy of the checks would cost compile time, and save nothing.
@@ -46,7 +53,11 @@ pub(super) fn count_trips(probe: &Probe<'_>, cfg: &Cfg) {
         }
         let latch = cfg.predecessors[body.start].iter().max();
         let latch = cfg.blocks[*latch.unwrap_or(&body.start)].terminator();
-        let site = probe.sites.of(latch, SiteKind::Loop, outside + depth);
+        let kind = match at_barriers.contains(&body) {
+            true => SiteKind::CountingBarrier,
+            false => SiteKind::Loop,
+        };
+        let site = probe.sites.of(latch, kind, outside + depth);
         probe.call(cfg.blocks[body.start].first_after_phis(), "step", site, &[]);
     }
 }

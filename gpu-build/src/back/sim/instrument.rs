@@ -69,6 +69,7 @@ pub(super) fn add_checks(
         accesses::SEND,
         barriers::WHOLE_WARP,
         barriers::NUMBERED,
+        control::COUNTING_BARRIER,
     ] {
         module.calls_to(marker).into_iter().for_each(Value::erase);
     }

@@ -66,6 +66,10 @@ KERNEL(flag_that_nobody_sets) {
   }
 }
 
+KERNEL(barrier_for_too_many) {
+  asm volatile("bar.sync 1, %0;" : : "n"(BUG(96, 64)));  // !
+}
+
 __device__ int digits(int value, const int* bases) {  // !
   if (value == BUG(-1, 0)) return 0;
   return bases[digits(value / 10, bases) % 8];

@@ -207,6 +207,7 @@ planted! {
         mask_names_lanes_at_a_barrier: "never arrives", "0xffffffff", "thread (16, 0, 0)";
         endless_loop: "step limit", "3000000 steps";
         flag_that_nobody_sets: "step limit", "thread (0, 0, 0)";
+        barrier_for_too_many: "barrier that does not fill", "fewer threads arrive";
         endless_recursion: "stack overflow";
     }
 }

@@ -31,6 +31,12 @@ extern "C" __device__ __attribute__((always_inline, nodebug)) void __gpu_ptx_at_
   barrier();
 }
 
+#ifdef __GPU_SIM__
+extern "C" __device__ void __gpu_sim_marks_counting_barrier();
+#else
+__GPU_INLINE void __gpu_sim_marks_counting_barrier() {}
+#endif
+
 // For one lane of each warp, which counts as 32 however many are left. Gives the votes of all.
 __GPU_PTX() u32 arrive_for_warp(u32 number, u32 count, u32 votes) {
   const u32 warp = linear_thread() / 32;
@@ -53,7 +59,10 @@ __GPU_PTX() u32 arrive_for_warp(u32 number, u32 count, u32 votes) {
       ordered::store<Scope::block>(answers + __builtin_ctz(left), all.votes + 1u, __ATOMIC_RELEASE);
   if constexpr (F::has("arrive")) return 0;
   u32 answer;
-  while (!(answer = ordered::load<Scope::block>(answers + warp, __ATOMIC_ACQUIRE))) pause(0);
+  while (!(answer = ordered::load<Scope::block>(answers + warp, __ATOMIC_ACQUIRE))) {
+    __gpu_sim_marks_counting_barrier();
+    pause(0);
+  }
   return answer - 1;
 }
 

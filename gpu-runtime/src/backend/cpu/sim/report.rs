@@ -126,6 +126,19 @@ impl Reporter<'_> {
                     }
                 },
             ],
+            Finding::Endless(actor, limit)
+                if self.table.site(actor.site()).kind == SiteKind::CountingBarrier =>
+            {
+                vec![
+                    format!("barrier that does not fill: the step limit of {limit} was reached"),
+                    self.event("still awaited", actor),
+                    "fewer threads arrive than its count, in which each warp stands for 32".into(),
+                    format!(
+                        "if the others are only slow, raise {} or call `Device::set_step_limit`",
+                        SIM_STEPS.variable
+                    ),
+                ]
+            }
             Finding::Endless(actor, limit) => vec![
                 format!("step limit reached: the block did not end in {limit} steps"),
                 self.event("a loop is still run", actor),
