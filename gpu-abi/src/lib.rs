@@ -8,6 +8,7 @@
 
 #![no_std]
 
+pub mod amdgcn;
 pub mod channel;
 pub mod cpu;
 pub mod elementwise;
@@ -23,6 +24,7 @@ pub use table::{List, Symbol, Tables, read_table};
 /// The name and text of each source file. The build's cache is keyed by them, since a version
 /// number does not tell two commits apart.
 pub const SOURCES: &[(&str, &str)] = &[
+    ("amdgcn.rs", include_str!("amdgcn.rs")),
     ("channel.rs", include_str!("channel.rs")),
     ("cpu.rs", include_str!("cpu.rs")),
     ("elementwise.rs", include_str!("elementwise.rs")),

@@ -28,6 +28,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// skipped what it does not know, gets a name here. Descriptors that depend on it then list that name
 /// in [`Descriptor::requires`]. A name is never removed.
 pub const FEATURES: &[&str] = &[
+    "borrowed-code",
     "cluster-launch",
     "cooperative-launch",
     "heap",

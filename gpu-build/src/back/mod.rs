@@ -17,6 +17,7 @@ use crate::passes::tune::cast_alignment;
 use crate::support::failure::Failure;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::Codegen;
+use crate::toolchain::outputs::Outputs;
 use crate::toolchain::run::Tools;
 use gpu_descriptor::Resources;
 use std::collections::BTreeMap;
@@ -115,6 +116,7 @@ pub(crate) struct Job<'a> {
     pub unit: Unit<'a>,
     pub tools: &'a Tools<'a>,
     pub context: &'a Context,
+    pub outputs: &'a Outputs,
 }
 
 /// A module in the form in which the last stage left it, since converting takes time.

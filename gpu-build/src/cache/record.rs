@@ -29,6 +29,8 @@ pub(crate) struct Record {
 pub(crate) struct RecordedImage {
     pub format: Format,
     pub blob: Blob,
+    /// For PTX, a digest of all that follows the name of its architecture.
+    pub ptx_body: Option<String>,
     /// By kernel symbol.
     pub entries: BTreeMap<String, Entry>,
 }
@@ -81,6 +83,8 @@ pub(crate) fn encode(module: &ModuleSpec, compiled: Compiled) -> serde_json::Res
         }
     };
     let images = compiled.images.into_iter().map(|image| {
+        let body = (image.format == Format::Ptx).then(|| ptx_body(&image.bytes));
+        let ptx_body = body.flatten().map(|it| Digest::of(it).to_string());
         let blob = match image.format {
             Format::Ptx => attach(image.bytes, "ptx", true),
             Format::Cubin => attach(image.bytes, "cubin", true),
@@ -90,6 +94,7 @@ pub(crate) fn encode(module: &ModuleSpec, compiled: Compiled) -> serde_json::Res
         RecordedImage {
             format: image.format,
             blob,
+            ptx_body,
             entries: image.entries,
         }
     });
@@ -124,6 +129,11 @@ pub(crate) fn encode(module: &ModuleSpec, compiled: Compiled) -> serde_json::Res
         bytes.extend_from_slice(&section);
     }
     Ok(bytes)
+}
+
+fn ptx_body(ptx: &[u8]) -> Option<&str> {
+    let (_, rest) = str::from_utf8(ptx).ok()?.split_once("\n.target ")?;
+    Some(rest.trim_start_matches(|it: char| it == '_' || it.is_ascii_alphanumeric()))
 }
 
 #[derive(Default)]

@@ -8,6 +8,8 @@ mod dumps;
 mod editor;
 #[cfg(feature = "compiler")]
 mod export;
+#[cfg(feature = "compiler")]
+mod identical_ptx;
 mod interface_file;
 #[cfg(feature = "compiler")]
 mod jobs;

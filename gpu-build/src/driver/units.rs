@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use super::progress::{Event, Log};
-use super::{jobs, messages};
+use super::{identical_ptx, jobs, messages};
 use crate::cache::Cache;
 use crate::cache::inputs::Snapshot;
 use crate::cache::record::{self, Decoder, Record};
@@ -148,6 +148,7 @@ impl<'a> UnitBuilder<'a> {
                 jobs.extend(Job::each(module, built.unexplored(configured), true));
             }
             if jobs.is_empty() {
+                (modules.iter_mut()).for_each(|it| identical_ptx::share(&mut it.units));
                 return Ok(modules);
             }
         }

@@ -19,6 +19,7 @@ use crate::support::failure::Failure;
 use crate::support::symbols;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::Emit;
+use crate::toolchain::outputs::Outputs;
 use crate::toolchain::run::Tools;
 use arch_sharing::ArchSharing;
 use gpu_descriptor::{Entry, Resources};
@@ -29,6 +30,7 @@ use std::path::Path;
 pub(crate) struct Compiler<'a> {
     pub settings: &'a Settings,
     scratch: &'a Path,
+    outputs: Outputs,
     preludes: Preludes<'a>,
     parses: ParseCache,
     libraries: Libraries,
@@ -41,6 +43,7 @@ impl<'a> Compiler<'a> {
         Self {
             settings,
             scratch,
+            outputs: Outputs::new(scratch),
             preludes: Preludes::new(scratch, cache),
             parses: ParseCache::default(),
             libraries: Libraries::default(),
@@ -115,6 +118,7 @@ impl<'a> Compiler<'a> {
                 unit,
                 tools,
                 context,
+                outputs: &self.outputs,
             },
         )?;
         let mut compiled = Compiled::default();

@@ -29,6 +29,7 @@ pub(super) fn run<'a>(
         unit,
         tools,
         context,
+        ..
     } = job;
     let (settings, backend) = (tools.settings, back::of(unit.target));
     let target = backend.capabilities();

@@ -5,6 +5,7 @@ pub(crate) mod codegen;
 pub(crate) mod diagnostics;
 mod hardening;
 mod install;
+pub(crate) mod outputs;
 mod process_group;
 pub(crate) mod report;
 pub(crate) mod run;

@@ -1,5 +1,6 @@
 //! With no AMD card at hand, checks that each code object expects the bytes that its stub sends.
 
+use gpu_abi::amdgcn::Borrower;
 use gpu_descriptor::{Blob, Code, Descriptor, Entry};
 use object::LittleEndian;
 use object::elf::FileHeader64;
@@ -40,7 +41,9 @@ fn code_objects_agree_with_the_stubs() {
             let Code::CodeObject(blob) = &image.code else {
                 continue;
             };
-            let metadata = metadata(&read(blob));
+            let mut code_object = read(blob);
+            Borrower::named(&image.target).inspect(|it| it.relabel(&mut code_object));
+            let metadata = metadata(&code_object);
             assert!(
                 metadata["amdhsa.target"]
                     .as_str()

@@ -33,7 +33,7 @@ const FOLDER: Folder = Folder {
         }),
         ("traps", |it| traps::pad(it.module)),
     ],
-    not_passes: &["flags", "resources"],
+    not_passes: &["borrowing", "flags", "resources"],
 };
 
 fn exits(case: &Case<'_>) {

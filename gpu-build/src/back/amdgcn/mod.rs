@@ -1,6 +1,7 @@
 //! Code for AMD: a linked code object.
 
 mod atomics;
+mod borrowing;
 mod clock;
 mod exits;
 #[cfg(test)]
@@ -27,10 +28,11 @@ use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::capabilities::Capabilities;
 use crate::passes::legalize::watchdog;
 use crate::passes::tune::register_pressure;
+use crate::support::digest::{Digest, Fields};
 use crate::support::failure::Failure;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::{Codegen, Emit, OPTIMISED};
-use crate::toolchain::run::{Outcome, Tools};
+use crate::toolchain::run::Tools;
 use gpu_descriptor::Resources;
 use std::path::{Path, PathBuf};
 
@@ -97,57 +99,18 @@ impl Backend for Amdgcn {
         ir: Ir<'_>,
         findings: &mut Findings,
     ) -> Result<Generated<'a>, Failure> {
-        let Job {
-            unit,
-            tools,
-            context,
-        } = job;
-        let arch = self.0;
-        let module = ir.into_module(context)?;
-        let multiplying = products::lower(&module, arch, unit.module.fast_math);
-        atomics::make_safe(&module, arch.name);
-        clock::widen(&module, arch.name);
-        shared::align_dynamic(&module);
-        traps::pad(&module);
-        hidden_arguments::drop_unused(&module);
-        structuriser::guard_phis(&module, tools.settings.toolchain.clang_major);
-        let mut options = flags::for_codegen(arch);
-        options.push(OPTIMISED.into());
-        let functions = multiplying.iter().filter_map(|it| module.function(it));
-        options.extend(flags::for_scheduler(functions));
-        let (mut codegen, mut object) = emit_what_fits(tools, &module, &options, findings)?;
-        let mut resources = resources::read(&object.output, arch).map_err(Failure::internal)?;
-        let limited = match unit.module.language {
-            Language::Cuda => registers::limit_blocks(&module, &resources),
-            Language::Hip => Vec::new(),
-        };
-        // Where there are products, it is not indices that fill the registers.
-        let spills_indices = |(symbol, kernel): (&String, &Resources)| {
-            kernel.spill_bytes > Some(0) && !multiplying.contains(symbol)
-        };
-        let mut is_edited = !limited.is_empty();
-        if is_edited || resources.iter().any(spills_indices) {
-            register_pressure::relieve(&module, "v");
-            is_edited = module.to_bitcode() != codegen.bitcode;
-        }
-        if is_edited {
-            (codegen, object) = emit_what_fits(tools, &module, &options, findings)?;
-            resources = resources::read(&object.output, arch).map_err(Failure::internal)?;
-            for (symbol, threads) in limited {
-                resources
-                    .entry(symbol)
-                    .and_modify(|kernel| kernel.max_block_threads = Some(threads));
+        let module = ir.into_module(job.context)?;
+        // Functions then take the architecture that clang is given.
+        (module.functions().iter()).for_each(|function| function.remove_setting("target-cpu"));
+        if let Some(lender) = borrowing::lender(self.0, &module) {
+            let mut with_lender = findings.clone();
+            let generated = generate_for(lender, job, &module, &mut with_lender)?;
+            if borrowing::serves(self.0, generated.resources.values()) {
+                *findings = with_lender;
+                return Ok(generated);
             }
         }
-        let codes = vec![Code {
-            format: Format::CodeObject,
-            bytes: link(tools, &object.output)?,
-        }];
-        Ok(Generated {
-            codes,
-            resources,
-            codegen,
-        })
+        generate_for(self.0, job, &module, findings)
     }
 }
 
@@ -183,13 +146,69 @@ impl GpuStages for Amdgcn {
     }
 }
 
+fn generate_for<'a>(
+    arch: &Architecture,
+    job: Job<'a>,
+    module: &Module<'_>,
+    findings: &mut Findings,
+) -> Result<Generated<'a>, Failure> {
+    let Job { unit, tools, .. } = job;
+    let module = &module.clone();
+    let multiplying = products::lower(module, arch, unit.module.fast_math);
+    atomics::make_safe(module, arch.name);
+    clock::widen(module, arch.name);
+    shared::align_dynamic(module);
+    traps::pad(module);
+    hidden_arguments::drop_unused(module);
+    structuriser::guard_phis(module, tools.settings.toolchain.clang_major);
+    let mut options = flags::for_codegen(arch);
+    options.push(OPTIMISED.into());
+    let functions = multiplying.iter().filter_map(|it| module.function(it));
+    options.extend(flags::for_scheduler(functions));
+    let (mut codegen, mut object) = emit_what_fits(job, module, &options, findings)?;
+    let mut resources = resources::read(&object, arch).map_err(Failure::internal)?;
+    let limited = match unit.module.language {
+        Language::Cuda => registers::limit_blocks(module, &resources),
+        Language::Hip => Vec::new(),
+    };
+    // Where there are products, it is not indices that fill the registers.
+    let spills_indices = |(symbol, kernel): (&String, &Resources)| {
+        kernel.spill_bytes > Some(0) && !multiplying.contains(symbol)
+    };
+    let mut is_edited = !limited.is_empty();
+    if is_edited || resources.iter().any(spills_indices) {
+        register_pressure::relieve(module, "v");
+        is_edited = module.to_bitcode() != codegen.bitcode;
+    }
+    if is_edited {
+        (codegen, object) = emit_what_fits(job, module, &options, findings)?;
+        resources = resources::read(&object, arch).map_err(Failure::internal)?;
+        for (symbol, threads) in limited {
+            resources
+                .entry(symbol)
+                .and_modify(|kernel| kernel.max_block_threads = Some(threads));
+        }
+    }
+    let codes = vec![Code {
+        format: Format::CodeObject,
+        bytes: job
+            .outputs
+            .get(Digest::of(&object), || link(tools, &object))?,
+    }];
+    Ok(Generated {
+        codes,
+        resources,
+        codegen,
+    })
+}
+
 /// Makes an object file, without the kernels that are past the architecture's limits.
 fn emit_what_fits<'a>(
-    tools: &'a Tools<'a>,
+    Job { tools, outputs, .. }: Job<'a>,
     module: &Module<'_>,
     options: &[String],
     findings: &mut Findings,
-) -> Result<(Codegen<'a>, Outcome), Failure> {
+) -> Result<(Codegen<'a>, Vec<u8>), Failure> {
     let mut has_shrunk = tools.settings.toolchain.clang_major < 20
         && limits::leave_out_dynamic_allocas(module, findings);
     loop {
@@ -203,7 +222,9 @@ fn emit_what_fits<'a>(
             bitcode: module.to_bitcode(),
             arguments: [options, &stack::arguments(module)].concat(),
         };
-        let failure = match codegen.emit(Emit::Object) {
+        let mut key = Fields::default();
+        key.add(codegen.arguments.join(" ")).add(&codegen.bitcode);
+        let failure = match outputs.get(key.digest(), || Ok(codegen.emit(Emit::Object)?.output)) {
             Ok(object) => return Ok((codegen, object)),
             Err(failure) => failure,
         };

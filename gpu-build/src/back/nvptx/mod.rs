@@ -96,6 +96,7 @@ impl Backend for Nvptx {
             unit,
             tools,
             context,
+            ..
         } = job;
         let arch = self.0;
         let mut codegen = Codegen {

@@ -15,6 +15,7 @@ use crate::support::cargo::Directives;
 use crate::support::error::{Error, Result};
 use crate::support::suggest;
 use conditional_names::ConditionalNames;
+use gpu_abi::amdgcn::Borrower;
 use gpu_descriptor::{
     Code, Descriptor, Entry, FORMAT_VERSION, Image, Kernel, Module, Type, TypeDef, TypeId, Variant,
     naming,
@@ -107,13 +108,19 @@ pub(crate) fn describe(
     })
 }
 
-/// What a release must know to launch these kernels.
-fn features(modules: &[Module], types: &BTreeMap<TypeId, TypeDef>) -> BTreeSet<String> {
-    let images = modules.iter().flat_map(|module| &module.images);
-    let present = (images.flat_map(|image| &image.entries)).filter_map(|entry| match entry {
+fn features_of_image(image: &Image) -> impl Iterator<Item = &'static str> {
+    let present = image.entries.iter().filter_map(|entry| match entry {
         Entry::Present(resources) => Some(resources.features()),
         Entry::Absent { .. } => None,
     });
+    let borrowed = Borrower::named(&image.target).map(|_| "borrowed-code");
+    present.flatten().chain(borrowed)
+}
+
+/// What a release must know to launch these kernels.
+fn features(modules: &[Module], types: &BTreeMap<TypeId, TypeDef>) -> BTreeSet<String> {
+    let images = modules.iter().flat_map(|module| &module.images);
+    let present = images.map(features_of_image);
     let params = (modules.iter().flat_map(|it| &it.kernels)).flat_map(|it| &it.params);
     let variables = modules.iter().flat_map(|it| &it.variables);
     let fields = types.values().flat_map(TypeDef::fields);

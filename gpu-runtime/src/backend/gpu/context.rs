@@ -15,6 +15,7 @@ use crate::model::table::Code;
 use crate::model::tiling::{EncodedMap, TiledTensor};
 use crate::os::presence;
 use crate::os::sync::lock;
+use gpu_abi::amdgcn::Borrower;
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_int;
@@ -33,6 +34,7 @@ pub(crate) struct Context {
     pub(super) shared_bytes: u32,
     pub(super) multiprocessors: u32,
     pub(super) events: EventPool,
+    pub(super) borrower: Option<&'static Borrower>,
     device: c_int,
     /// The primary context, which other libraries share. Retained at the first use.
     handle: OnceLock<Handle>,
@@ -56,6 +58,7 @@ impl Context {
             shared_bytes: info.shared_bytes,
             multiprocessors: info.multiprocessors,
             events: EventPool::default(),
+            borrower: Borrower::named(&info.target),
             device,
             handle: OnceLock::new(),
             starting: Mutex::default(),

@@ -21,6 +21,7 @@ impl GpuProgram {
         };
         // The copy also aligns it, which an embedded ELF file may not be.
         let mut image = blob.unpack()?.into_owned();
+        context.borrower.inspect(|it| it.relabel(&mut image));
         image.push(0);
         let on = context.enter()?;
         // SAFETY: the build made the image, and it now ends with a NUL.

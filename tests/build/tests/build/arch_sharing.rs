@@ -5,6 +5,7 @@ use build_tests::{Outcome, Project, clang, kernel};
 use gpu_descriptor::Code;
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 const TARGETS: &str = "sources = ['kernels']\n[targets]\ncpu = false\n\
     nvptx = ['sm_80', 'sm_89', 'sm_90']\n\
@@ -37,22 +38,36 @@ fn files(build: &Outcome) -> BTreeMap<String, String> {
         .collect()
 }
 
+/// The same, but for PTX its instructions, since its file may be an older architecture's.
+fn codes(build: &Outcome) -> BTreeMap<String, String> {
+    let mut codes = files(build);
+    for file in codes.values_mut().filter(|it| it.ends_with(".ptx")) {
+        let ptx = fs::read_to_string(build.output.join(&file)).unwrap();
+        *file = ptx.split_once(".address_size").unwrap().1.to_owned();
+    }
+    codes
+}
+
+/// A clang that adds a line to the file `log` for each run with these arguments.
+fn counting_clang(project: &Project, arguments: &str) -> (PathBuf, PathBuf) {
+    let (clang, log) = (clang(), project.beside("runs"));
+    let script =
+        format!("case \"$*\" in *'{arguments}'*) echo >> {log:?};; esac\nexec {clang:?} \"$@\"");
+    (project.tool("counter", &script), log)
+}
+
 #[test]
 fn a_shared_parse_gives_the_code_of_a_targets_own() {
     let project = Project::new(&[("gpu.toml", TARGETS), ("kernels/a.cu", BUSY)]);
-    let (clang, log) = (clang(), project.beside("parses"));
-    let counter = project.tool(
-        "counter",
-        &format!("case \"$*\" in *'-S -emit-llvm'*) echo >> {log:?};; esac\nexec {clang:?} \"$@\""),
-    );
+    let (counter, log) = counting_clang(&project, "-S -emit-llvm");
     let build = |targets: &str| {
         fs::write(&log, "").unwrap();
         let variables = [
             ("GPU_BUILD_CLANG", counter.to_str().unwrap()),
             ("GPU_BUILD_TARGETS", targets),
         ];
-        let files = files(&project.build_alone(&variables).ok());
-        (files, fs::read_to_string(&log).unwrap().lines().count())
+        let codes = codes(&project.build_alone(&variables).ok());
+        (codes, fs::read_to_string(&log).unwrap().lines().count())
     };
     let (shared, parses) = build("");
     assert_eq!((shared.len(), parses), (8, 3));
@@ -63,7 +78,7 @@ fn a_shared_parse_gives_the_code_of_a_targets_own() {
     );
     let (younger, parses) = build("sm_90,gfx942,gfx1201");
     assert_eq!((younger.len(), parses), (3, 3));
-    assert!(younger.iter().all(|(target, file)| shared[target] == *file));
+    assert!(younger.iter().all(|(target, code)| shared[target] == *code));
 
     project.write("kernels/a.cu", format!("{BUSY}#ifdef __gfx900__\n#endif\n"));
     assert_eq!(build(""), (shared, 8));
@@ -111,4 +126,49 @@ fn a_file_that_tells_architectures_apart_gets_code_for_each() {
         let found = Vec::from_iter(files(&build).into_values().map(has_it));
         assert_eq!(found, [false, true], "{source}");
     }
+}
+
+/// Keeps 80 numbers in registers at once.
+const CROWDED: &str = r#"
+__global__ void crowded(volatile float* p) {
+  float kept[80];
+#pragma unroll
+  for (int i = 0; i < 80; ++i) kept[i] = p[threadIdx.x];
+#pragma unroll
+  for (int i = 0; i < 80; ++i) p[threadIdx.x] = kept[i];
+}
+"#;
+
+#[test]
+fn the_same_code_is_generated_and_embedded_once() {
+    let manifest = "sources = ['kernels']\n[targets]\ncpu = false\n\
+        nvptx = ['sm_80', 'sm_89', 'sm_90']\n\
+        amdgcn = ['gfx1100', 'gfx1101', 'gfx1102', 'gfx1200', 'gfx1201']\n";
+    let project = Project::new(&[("gpu.toml", manifest)]);
+    let (counter, log) = counting_clang(&project, "-emit-obj");
+    let build = |source: &str| {
+        project.write("kernels/a.cu", source);
+        fs::write(&log, "").unwrap();
+        let build = project.build_alone(&[("GPU_BUILD_CLANG", counter.to_str().unwrap())]);
+        let build = build.ok();
+        assert!(build.descriptor().requires.contains("borrowed-code"));
+        let mut groups = BTreeMap::<String, Vec<String>>::new();
+        for (target, file) in files(&build) {
+            groups.entry(file).or_default().push(target);
+        }
+        let mut groups = Vec::from_iter(groups.values().map(|it| it.join("=")));
+        groups.sort();
+        let runs = fs::read_to_string(&log).unwrap().lines().count();
+        format!("{} in {runs} runs", groups.join(" "))
+    };
+    assert_eq!(
+        build(&kernel("k", "7")),
+        "gfx1100=gfx1101=gfx1102 gfx1200=gfx1201 sm_80=sm_89=sm_90 in 2 runs"
+    );
+    // gfx1102 has fewer registers.
+    let newest = format!("#if __CUDA_ARCH__ >= 900\n{}#endif\n", kernel("k", "7"));
+    assert_eq!(
+        build(&(newest + CROWDED)),
+        "gfx1100=gfx1101 gfx1102 gfx1200=gfx1201 sm_80=sm_89 sm_90 in 3 runs"
+    );
 }

@@ -155,6 +155,16 @@ fn a_refused_image_gives_way_to_the_next() {
 }
 
 #[test]
+fn borrowed_code_is_loaded_under_the_devices_name() {
+    isolated(|| {
+        let _double = Double::new(Vendor::Hip, &["gfx1101"]);
+        let dev = Device::open("hip:0")?;
+        driver_tests::kernels::self_pointing::MODULE.load(&dev)?;
+        Ok(())
+    });
+}
+
+#[test]
 fn two_devices_never_share_a_variable() {
     use driver_tests::kernels::self_pointing;
     isolated(|| {

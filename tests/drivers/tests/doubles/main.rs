@@ -18,7 +18,7 @@ use gpu_runtime::{Buffer, Device, Launch, Queue, Result};
 /// Whether this build has every target in gpu.toml, which GPU_BUILD_TARGETS may have narrowed.
 fn require_all_targets() {
     let targets: Vec<_> = probe::MODULE.targets().collect();
-    for target in ["sm_75", "sm_90", "gfx942", "gfx1100", "cpu"] {
+    for target in ["sm_75", "sm_90", "gfx942", "gfx1100", "gfx1101", "cpu"] {
         assert!(
             targets.contains(&target),
             "these tests need {target}; unset GPU_BUILD_TARGETS"
