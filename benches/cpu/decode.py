@@ -1,4 +1,4 @@
-"""GPT-2's decoding in numpy, for `cpu-bench decode`: the source of its weights, its reference and its peer.
+"""GPT-2's decoding in numpy: the weights, the reference and the peer of `cpu-bench decode`.
 
 Each line on standard input is a request, which is answered in binary with an array of floats:
 its length as eight bytes, and then its values.
@@ -22,7 +22,7 @@ MATRICES = {"qkv": (3, 1), "mix": (1, 1), "up": (4, 1), "down": (1, 4)}
 
 
 def make_arrays() -> dict[str, Array]:
-    """Every number is exact as a half too, so that one reference serves all forms of the product."""
+    """Every number is exact as a half too, so that one reference serves all the products."""
     rng = np.random.default_rng(1)
 
     def noise(scale: float, *shape: int) -> Array:
