@@ -19,7 +19,7 @@ mod structuriser;
 mod traps;
 
 use super::{Backend, Code, Generated, GpuStages, Ir, Job};
-use crate::llvm::Module;
+use crate::llvm::{Module, Value};
 use crate::model::architectures::Architecture;
 use crate::model::findings::Findings;
 use crate::model::spec::{Language, ModuleSpec};
@@ -34,6 +34,7 @@ use crate::toolchain::Settings;
 use crate::toolchain::codegen::{Codegen, Emit, OPTIMISED};
 use crate::toolchain::run::Tools;
 use gpu_descriptor::Resources;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 const CAPABILITIES: Capabilities = Capabilities {
@@ -165,29 +166,38 @@ fn generate_for<'a>(
     options.push(OPTIMISED.into());
     let functions = multiplying.iter().filter_map(|it| module.function(it));
     options.extend(flags::for_scheduler(functions));
-    let (mut codegen, mut object) = emit_what_fits(job, module, &options, findings)?;
-    let mut resources = resources::read(&object, arch).map_err(Failure::internal)?;
-    let limited = match unit.module.language {
-        Language::Cuda => registers::limit_blocks(module, &resources),
-        Language::Hip => Vec::new(),
+    let emit = |module: &Module<'_>, findings: &mut Findings| {
+        let (codegen, object) = emit_what_fits(job, module, &options, findings)?;
+        let resources = resources::read(&object, arch).map_err(Failure::internal)?;
+        Ok::<_, Failure>((codegen, object, resources))
+    };
+
+    // The first code shows which kernels spill, and is kept if it is whole and nothing is edited.
+    let may_limit = unit.module.language == Language::Cuda;
+    let part = without_settled_kernels(module, &multiplying, may_limit)?;
+    let (mut codegen, mut object, mut resources) = match &part {
+        Some(part) => emit(part, &mut findings.clone())?,
+        None => emit(module, findings)?,
+    };
+    let limited = match may_limit {
+        true => registers::limit_blocks(module, &resources),
+        false => Vec::new(),
     };
     // Where there are products, it is not indices that fill the registers.
     let spills_indices = |(symbol, kernel): (&String, &Resources)| {
         kernel.spill_bytes > Some(0) && !multiplying.contains(symbol)
     };
-    let mut is_edited = !limited.is_empty();
-    if is_edited || resources.iter().any(spills_indices) {
+    let may_edit = !limited.is_empty() || resources.iter().any(spills_indices);
+    if may_edit {
         register_pressure::relieve(module, "v");
-        is_edited = module.to_bitcode() != codegen.bitcode;
     }
-    if is_edited {
-        (codegen, object) = emit_what_fits(job, module, &options, findings)?;
-        resources = resources::read(&object, arch).map_err(Failure::internal)?;
-        for (symbol, threads) in limited {
-            resources
-                .entry(symbol)
-                .and_modify(|kernel| kernel.max_block_threads = Some(threads));
-        }
+    if part.is_some() || may_edit && module.to_bitcode() != codegen.bitcode {
+        (codegen, object, resources) = emit(module, findings)?;
+    }
+    for (symbol, threads) in limited {
+        resources
+            .entry(symbol)
+            .and_modify(|kernel| kernel.max_block_threads = Some(threads));
     }
     let codes = vec![Code {
         format: Format::CodeObject,
@@ -200,6 +210,28 @@ fn generate_for<'a>(
         resources,
         codegen,
     })
+}
+
+/// A copy that lacks the kernels whose spills would lead to no edit, if there are any. Those have
+/// matrix products, and so are slow to generate.
+fn without_settled_kernels<'c>(
+    module: &Module<'c>,
+    multiplying: &HashSet<String>,
+    may_limit: bool,
+) -> Result<Option<Module<'c>>, Failure> {
+    let is_settled = |name: &&String| {
+        let kernel = module.function(name).filter(|it| it.is_exported());
+        kernel.is_some_and(|it| !may_limit || !registers::is_unbounded(it))
+    };
+    let settled = Vec::from_iter(multiplying.iter().filter(is_settled));
+    if settled.is_empty() {
+        return Ok(None);
+    }
+    let part = module.clone();
+    let kernels = settled.into_iter().filter_map(|name| part.function(name));
+    kernels.for_each(Value::delete);
+    part.run_passes("globaldce").map_err(Failure::internal)?;
+    Ok(Some(part))
 }
 
 /// Makes an object file, without the kernels that are past the architecture's limits.

@@ -31,6 +31,15 @@ pub(super) fn note_launch_bounds(module: &Module<'_>) {
     }
 }
 
+/// Whether it is a kernel whose blocks nobody has limited.
+pub(super) fn is_unbounded(kernel: Value) -> bool {
+    kernel.is_exported()
+        && kernel.setting(BOUNDED).is_none()
+        && kernel
+            .setting(BLOCK_SIZES)
+            .is_some_and(|sizes| sizes == "1,1024")
+}
+
 /// Gives more registers to the CUDA kernels that want far more than they got, and returns
 /// their limits.
 ///
@@ -47,13 +56,9 @@ pub(super) fn limit_blocks(
         let limit = BLOCK_LIMITS
             .iter()
             .find(|(most, _)| spilled > 0 && wanted > *most);
-        let unbounded = module.function(symbol).filter(|kernel| {
-            kernel.is_exported()
-                && kernel.setting(BOUNDED).is_none()
-                && kernel
-                    .setting(BLOCK_SIZES)
-                    .is_some_and(|sizes| sizes == "1,1024")
-        });
+        let unbounded = module
+            .function(symbol)
+            .filter(|kernel| is_unbounded(*kernel));
         if let (Some((_, threads)), Some(kernel)) = (limit, unbounded) {
             kernel.add_setting(BLOCK_SIZES, &format!("1,{threads}"));
             // The optimiser derived this from the old size.
