@@ -14,7 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -54,6 +54,22 @@ CANDLE = Corpus(
     "src",
     "affine.cu",
 )
+MISTRALRS = Corpus("mistralrs-quant", "0.8.1", "sm_90", [], "kernels", "")
+LARGE_FILES = [
+    replace(MISTRALRS, sources=["kernels/gptq/q_gemm.cu"]),
+    replace(CANDLE, sources=["src/quantized.cu"]),
+]
+MATRIX_FILES = [
+    replace(MISTRALRS, sources=["kernels/marlin/marlin_matmul_bf16.cu"]),
+    replace(CANDLE, sources=["src/mmq_gguf/mmq_instance_q4_0.cu"]),
+]
+TARGETS = {
+    "sm_90": {"nvptx": "'sm_90'"},
+    "gfx942": {"amdgcn": "'gfx942'"},
+    "gfx1100": {"amdgcn": "'gfx1100'"},
+    "cpu": {"cpu": "true"},
+    "sim": {"sim": "true"},
+}
 
 
 def measure(command: Sequence[str | Path], folder: Path, **variables: str) -> Cost:
@@ -156,6 +172,22 @@ def after_edits(kernel: Path, root: Path, **variables: str) -> Cost:
     return sorted(costs)[EDITS // 2]
 
 
+def by_target(files: Sequence[Corpus], scratch: Path) -> None:
+    """Each target by itself, for single large files."""
+    script = program("build-script", scratch)
+    for corpus in files:
+        root, nvidia = download(corpus, scratch), None
+        for target, keys in TARGETS.items():
+            switches = {"nvptx": "false", "amdgcn": "false", "cpu": "false", **keys}
+            table = "".join(f"{key} = {value}\n" for key, value in switches.items())
+            (root / "gpu.toml").write_text(f"sources = {list(corpus.sources)}\n[targets]\n{table}")
+            shutil.rmtree(scratch / "out", ignore_errors=True)
+            cost = measure([script, "gpu.toml", scratch / "out"], root)
+            nvidia = nvidia or cost
+            remark = f"{cost.seconds / nvidia.seconds:.2f} of sm_90"
+            row(f"`{Path(corpus.sources[0]).name}`, {target}", cost, remark)
+
+
 def new_project(scratch: Path, _nvcc: str) -> None:
     root = create("demo", scratch)
     row("a new project's first `cargo build`", measure(["cargo", "build"], root))
@@ -214,6 +246,8 @@ def scaling(root: Path) -> None:
 PARTS: dict[str, Callable[[Path, str], None]] = {
     "dfdx": lambda scratch, nvcc: beside_nvcc(DFDX, scratch, nvcc, all_targets=True),
     "candle": lambda scratch, nvcc: beside_nvcc(CANDLE, scratch, nvcc, all_targets=False),
+    "large": lambda scratch, _nvcc: by_target(LARGE_FILES, scratch),
+    "matrix": lambda scratch, _nvcc: by_target(MATRIX_FILES, scratch),
     "project": new_project,
     "prebuilt": prebuilt,
 }

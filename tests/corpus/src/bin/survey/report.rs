@@ -46,6 +46,8 @@ pub fn print(set: &str, modules: &[Module], expected: &Expected) {
 pub fn problems(modules: &[Module], expected: &Expected) -> Vec<String> {
     let mut problems = Vec::new();
     for module in modules {
+        // The files that are there for their inline PTX are the ones that go to the simulator too.
+        let may_lack_ptx = images(module).all(|image| image.target != "sim");
         for Image {
             target, entries, ..
         } in images(module)
@@ -55,7 +57,7 @@ pub fn problems(modules: &[Module], expected: &Expected) -> Vec<String> {
                     continue;
                 };
                 let absence = format!("{} is not on {target}: {reason}", kernel.name);
-                if reason.contains("PTX") && !target.starts_with("sm") {
+                if may_lack_ptx && reason.contains("PTX") && !target.starts_with("sm") {
                     println!("  {absence}");
                 } else {
                     problems.push(absence);
