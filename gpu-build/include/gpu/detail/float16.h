@@ -16,6 +16,16 @@ __GPU_HOST_INLINE Bits each_half(Operation operation, Bits first, More... more) 
                 operation(u16(first >> 16), u16(more >> 16)...));
 }
 
+// The sum, rounded so that its last bit tells whether any was lost. It must not overflow.
+__GPU_HOST_INLINE float sum_to_odd(float sum, float lost) {
+  two_sum(sum, lost);
+  const u32 nearest = bit_cast<u32>(sum), is_too_far = (nearest ^ bit_cast<u32>(lost)) >> 31;
+  // Beside an infinite sum, `lost` is a NaN.
+  return __builtin_fabsf(lost) > 0 ? bit_cast<float>((nearest - is_too_far) | 1) : sum;
+}
+
+struct Half;
+
 // Operations done in wider arithmetic. A float has enough bits that rounding twice is harmless.
 template <class Format>
 struct Emulated16 {
@@ -50,6 +60,8 @@ struct Emulated16 {
     const float quick = __builtin_fmaf(a, b, c);
     if (!Format::may_be_tie(quick)) return Format::from_float(quick);
 #endif
+    // A float holds the product of two halves exactly, which makes far less code than doubles do.
+    if constexpr (__is_same(Format, Half)) return Format::from_float(sum_to_odd(a * b, c));
     double sum = double(a) * b, lost = c;
     two_sum(sum, lost);
     return from_double(redirect<Rounding::odd>(sum, compare(0.0, sum < 0 ? -lost : lost)));
@@ -123,8 +135,6 @@ struct Native16 : Emulated16<Format> {
   }
 };
 #endif
-
-struct Half;
 
 #ifdef __GPU_TARGET_CPU__
 using HalfArithmetic = Emulated16<Half>;

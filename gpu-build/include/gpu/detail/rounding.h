@@ -7,10 +7,11 @@
 namespace __gpu {
 
 // Leaves the rounded sum in `a`, and exactly what that lost in `b`.
-__GPU_HOST_INLINE void two_sum(double& a, double& b) {
+template <class Real>
+__GPU_HOST_INLINE void two_sum(Real& a, Real& b) {
 #pragma clang fp contract(off) reassociate(off)
-  const double sum = a + b;
-  const double b_part = sum - a;
+  const Real sum = a + b;
+  const Real b_part = sum - a;
   b = (a - (sum - b_part)) + (b - b_part);
   a = sum;
 }

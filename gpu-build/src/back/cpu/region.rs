@@ -179,7 +179,9 @@ impl Region {
             .collect();
         let mut varying = HashSet::new();
         while let Some(value) = pending.pop() {
-            if !varying.insert(value) {
+            if value.is(LLVMRet) {
+                return false;
+            } else if !varying.insert(value) {
                 continue;
             }
             pending.extend(value.users());
@@ -206,6 +208,6 @@ impl Region {
                 );
             }
         }
-        !varying.iter().any(|value| value.is(LLVMRet))
+        true
     }
 }

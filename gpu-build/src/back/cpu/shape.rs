@@ -79,7 +79,7 @@ impl Shapes {
             .collect();
         let dominators = cfg.dominators();
         // Each trip carries what is known around one more level of loops.
-        for _ in 0..8 {
+        for trip in 0..8 {
             let mut changed = false;
             for (block, instructions) in contents.iter().enumerate() {
                 // Where the sides of a varying branch meet, a phi varies whatever its inputs are.
@@ -90,6 +90,9 @@ impl Shapes {
                 let is_join =
                     branch.is_some_and(|condition| shapes.of(condition).stride() != Some(0));
                 for &value in instructions {
+                    if trip > 0 && shapes.of(value) == Varying {
+                        continue;
+                    }
                     let shape = if is_join && value.is(LLVMPHI) {
                         Varying
                     } else {

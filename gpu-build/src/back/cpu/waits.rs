@@ -51,7 +51,8 @@ pub(super) fn end_trips(module: &Module<'_>, step: Step) {
     };
     // All are found first, because splitting an edge erases phis.
     let waits: Vec<Option<Wait>> = cfg.loops.iter().map(wait_for).collect();
-    let searching: Vec<bool> = cfg.loops.iter().map(|body| searches(&cfg, body)).collect();
+    let loops = cfg.loops.iter().zip(&waits);
+    let searching = Vec::from_iter(loops.map(|(body, why)| why.is_some() && searches(&cfg, body)));
     let context = module.context;
     for ((body, why), searches) in cfg.loops.iter().zip(waits).zip(searching) {
         let Some(why) = why else { continue };
