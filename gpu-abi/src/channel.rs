@@ -31,7 +31,7 @@ pub struct Header {
     pub file: [u8; 256],
     /// The function that failed.
     pub function: [u8; 192],
-    /// The assertion that failed.
+    /// The assertion that failed, or the message of a panic.
     pub expression: [u8; 480],
     /// The address of the channel's [`Beacon`] on a GPU. The host sets it. It is void while `failed`
     /// is set, since a kernel that sets that may write its expression over it.
@@ -60,6 +60,9 @@ pub struct Beacon {
     pub doubted: u64,
 }
 
+/// The room for an assertion, or for the message of a panic.
+pub const EXPRESSION_BYTES: usize = 480;
+
 /// Where the records start.
 pub const HEADER_BYTES: usize = size_of::<Header>();
 
@@ -77,10 +80,12 @@ numbered! {
         SpanIndex = 3,
         /// It reached code that was declared unreachable. Only the CPU reports it.
         Unreachable = 4,
-        /// Its stack overflowed. Only the CPU reports it.
+        /// Its stack overflowed. A GPU reports it only for Rust.
         StackOverflow = 5,
         /// It called through a pointer that leads to no fitting function. Only the CPU reports it.
         BadCall = 6,
+        /// Rust code panicked. The message may hold [escapes](crate::text).
+        Panic = 7,
     }
 }
 
@@ -103,6 +108,8 @@ numbered! {
         Printf = 0,
         /// `gpu::println`.
         Println = 1,
+        /// Rust's `print!`. The one value is text, which may hold [escapes](crate::text).
+        Text = 2,
     }
 }
 

@@ -11,11 +11,13 @@
 pub mod amdgcn;
 pub mod channel;
 pub mod cpu;
+pub mod element;
 pub mod elementwise;
 pub mod heap;
 mod number;
 pub mod sim;
 mod table;
+pub mod text;
 pub mod texture;
 
 pub use number::{Numbered, Stored, UnknownNumber};
@@ -27,11 +29,13 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("amdgcn.rs", include_str!("amdgcn.rs")),
     ("channel.rs", include_str!("channel.rs")),
     ("cpu.rs", include_str!("cpu.rs")),
+    ("element.rs", include_str!("element.rs")),
     ("elementwise.rs", include_str!("elementwise.rs")),
     ("heap.rs", include_str!("heap.rs")),
     ("lib.rs", include_str!("lib.rs")),
     ("number.rs", include_str!("number.rs")),
     ("sim.rs", include_str!("sim.rs")),
     ("table.rs", include_str!("table.rs")),
+    ("text.rs", include_str!("text.rs")),
     ("texture.rs", include_str!("texture.rs")),
 ];

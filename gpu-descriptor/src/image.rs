@@ -83,6 +83,9 @@ pub struct Resources {
     /// What `__cluster_dims__` says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<Cluster>,
+    /// The stack that the driver must be told to give each thread, since the kernel recurses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stack_bytes: Option<u32>,
 }
 
 /// The clusters that a kernel's blocks must form.

@@ -12,8 +12,8 @@ mod types;
 
 pub use image::{Blob, Cluster, Code, Entry, Image, Resources};
 pub use module::{
-    Elementwise, ElementwiseSignature, Family, FamilyMember, Kernel, Location, Module, Param,
-    Variable, Variant,
+    Elementwise, ElementwiseSignature, Family, FamilyMember, Kernel, Language, Location, Module,
+    Param, Variable, Variant,
 };
 pub use stored::{Unreadable, read_shipped};
 pub use types::{Enumerator, Field, Scalar, Shape, Type, TypeDef, TypeId};
@@ -32,6 +32,7 @@ pub const FEATURES: &[&str] = &[
     "cluster-launch",
     "cooperative-launch",
     "heap",
+    "rust",
     "textures",
     "tuning",
 ];

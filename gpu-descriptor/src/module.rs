@@ -68,17 +68,20 @@ impl fmt::Display for Variant {
 pub struct Location {
     /// Relative to gpu.toml where the file is below it.
     pub file: String,
-    /// Counted from 1.
+    /// Counted from 1. It is 0 for a Rust type, whose line rustc does not tell.
     pub line: u32,
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+        match self.line {
+            0 => f.write_str(&self.file),
+            line => write!(f, "{}:{line}", self.file),
+        }
     }
 }
 
-/// A `__global__` function.
+/// A `__global__` or `#[kernel]` function.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Kernel {
     /// Its symbol in every GPU image, unique in the module.
@@ -97,6 +100,29 @@ pub struct Kernel {
     pub location: Location,
     /// The parameters, in order.
     pub params: Vec<Param>,
+    /// What it is written in.
+    #[serde(default, skip_serializing_if = "Language::is_cpp")]
+    pub language: Language,
+}
+
+/// What a [`Kernel`] is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Language {
+    /// CUDA or HIP.
+    #[default]
+    Cpp,
+    /// It is an `unsafe fn`, or the build wrote it around a function in Rust.
+    UnsafeRust,
+    /// No launch and no arguments can make it go wrong, so its stub is safe.
+    SafeRust,
+}
+
+impl Language {
+    /// Whether it is CUDA or HIP.
+    pub fn is_cpp(&self) -> bool {
+        *self == Self::Cpp
+    }
 }
 
 /// A kernel's parameter.
@@ -104,7 +130,7 @@ pub struct Kernel {
 pub struct Param {
     /// Empty if it has none. The members of a parameter pack share one.
     pub name: String,
-    /// The type as C++ spells it, such as `const float*`.
+    /// The type as the source spells it, such as `const float*`.
     pub spelling: String,
     /// The type.
     pub ty: Type,

@@ -187,6 +187,9 @@ pub struct Field {
     pub offset: u64,
     /// The member's type.
     pub ty: Type,
+    /// Whether it is a field of a Rust type that another crate cannot reach by this name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
 }
 
 /// A named value of an enum.

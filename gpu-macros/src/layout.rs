@@ -174,7 +174,12 @@ mod tests {
         for ((ty, size, natural), wanted) in declared {
             let field_align = natural.max(wanted).min(pack);
             let (name, offset) = (String::new(), end.next_multiple_of(field_align));
-            fields.push(Field { name, offset, ty });
+            fields.push(Field {
+                name,
+                offset,
+                ty,
+                is_private: false,
+            });
             (end, align) = (offset + size, align.max(field_align));
         }
         TypeDef {

@@ -87,6 +87,7 @@ mod tests {
             scope: Vec::new(),
             name: String::new(),
             alias: None,
+            language: Default::default(),
             generated: false,
             doc: String::new(),
             location: Location::default(),

@@ -39,6 +39,7 @@ pub use half;
 pub use api::access::{DeviceRead, DeviceWrite, UntypedRead, UntypedWrite};
 pub use api::completion::Completion;
 pub use api::device::Device;
+#[doc(inline)]
 pub use api::element::Element;
 pub use api::event::Event;
 pub use api::graph::{Graph, Recorder};

@@ -7,14 +7,13 @@ pub use crate::api::tuning::{Tuning, fastest, launch_tuned, pinned, variant_labe
 pub use crate::api::typed::elementwise::Lifted;
 pub use crate::api::typed::elementwise::operand::{InPlaceOperand, OneWritten};
 pub use crate::api::typed::tensor_map::bind_map;
-pub use crate::api::typed::twin::{
-    decode, encode_field, encoded, expect_field, normalize_field, zeroed,
-};
+pub use crate::api::typed::twin::{decode, encoded, expect_field, zeroed};
 pub use crate::api::typed::variable::variable;
 pub use crate::engine::argument::Arg;
 pub use crate::model::table::{
     Blob, Code, ImageTable, KernelTable, ModuleTable, NativeTable, ParamKind, ParamTable,
 };
+pub use gpu_abi::element::{encode_field, normalize_field};
 
 use crate::api::module::Module;
 

@@ -4,7 +4,7 @@ use crate::front::clang::device_headers;
 use crate::front::clang::include_scan::{self, Include};
 use crate::front::clang::prelude::EMPTY_FILE;
 use crate::front::clang::target_dependence::TargetDependence;
-use crate::model::paths::{HEADERS_ALIAS, ProjectPaths};
+use crate::model::paths::{ENVIRONMENT, HEADERS_ALIAS, ProjectPaths};
 use crate::model::spec::ModuleSpec;
 use crate::support::digest::{Digest, Fields};
 use crate::support::files;
@@ -30,6 +30,8 @@ pub(crate) struct Snapshot {
     pub system: Vec<PathBuf>,
     /// Folders in which a new header would change the result.
     pub searched: BTreeSet<PathBuf>,
+    /// The environment variables that were read.
+    pub variables: Vec<String>,
     pub dependence: TargetDependence,
 }
 
@@ -92,7 +94,15 @@ impl Inputs {
         let mut fields = Fields::default();
         let (mut own, mut system, mut searched) = (Vec::new(), Vec::new(), BTreeSet::new());
         let mut dependence = TargetDependence::default();
+        let mut variables = Vec::new();
         for name in list.0.lines() {
+            if let Some(variable) = name.strip_prefix(ENVIRONMENT) {
+                fields
+                    .add(name)
+                    .add(format!("{:?}", std::env::var_os(variable)));
+                variables.push(variable.to_owned());
+                continue;
+            }
             let path = &self.paths.locate(name);
             let ours = name.starts_with(HEADERS_ALIAS);
             let is_own = !ours && belongs_to(module, Path::new(name));
@@ -134,16 +144,15 @@ impl Inputs {
             own,
             system,
             searched,
+            variables,
             dependence,
         })
     }
 
     /// What the files can tell of the target, the system's headers and ours included.
-    pub fn dependence<'a>(
-        &self,
-        mut names: impl Iterator<Item = &'a str>,
-    ) -> Option<TargetDependence> {
-        names.try_fold(TargetDependence::default(), |mut dependence, name| {
+    pub fn dependence<'a>(&self, names: impl Iterator<Item = &'a str>) -> Option<TargetDependence> {
+        let mut files = names.filter(|name| !name.starts_with(ENVIRONMENT));
+        files.try_fold(TargetDependence::default(), |mut dependence, name| {
             dependence |= self.content(name, true)?.dependence;
             Some(dependence)
         })

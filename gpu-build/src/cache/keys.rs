@@ -47,8 +47,10 @@ impl<'a> Keys<'a> {
     /// For whatever is made from a module with its options, whatever its files hold.
     pub fn options(&self, module: &ModuleSpec, target: &Target) -> Digest {
         let key = (target.clone(), module.math == Math::Vendor);
+        let rustc = self.settings.rust.as_ref().filter(|_| module.is_rust());
         Fields::default()
             .add(self.targets.get(key, || self.target(target, module.math)))
+            .add(rustc.map_or("", |it| &it.version))
             .add(format!("{:?}", module.as_compiled(&self.settings.paths)))
             .digest()
     }

@@ -12,6 +12,7 @@ use crate::model::unit::Format;
 use crate::pipeline::Compiler;
 use crate::support::cargo::{self, Directives};
 use crate::support::error::{Error, Result};
+use crate::toolchain::rust::RustTools;
 use crate::toolchain::{Installation, Settings};
 use std::fs;
 use std::path::Path;
@@ -56,6 +57,7 @@ impl Plan<'_> {
         for module in &manifest.modules {
             installation.check(std::slice::from_ref(module), &self.targets.of(module))?;
         }
+        let has_rust = manifest.modules.iter().any(|module| module.is_rust());
         let settings = Settings {
             toolchain: installation.tools.clone(),
             paths: self.paths.clone(),
@@ -64,6 +66,7 @@ impl Plan<'_> {
             triple: package.triple.clone(),
             namespace: package.namespace(),
             time_limit: time_limit()?,
+            rust: has_rust.then(|| RustTools::find(package)).transpose()?,
         };
         let cache = Cache::new(store, &installation, &settings, scratch);
         let compiler = Compiler::new(&settings, scratch, &cache);
@@ -97,6 +100,10 @@ impl Plan<'_> {
                 .chain(&snapshot.system)
                 .chain(&snapshot.searched);
             paths.for_each(|path| cargo.watch(manifest.root.join(path)));
+            snapshot
+                .variables
+                .iter()
+                .for_each(|name| _ = cargo.variable(name));
         }
         Ok(Product {
             descriptor,

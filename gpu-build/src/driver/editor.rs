@@ -18,7 +18,8 @@ struct Command<'a> {
 /// One database a package, for each module's first target. A build does not need it, so a
 /// failure to write it is no error.
 pub(crate) fn write_database(package: &Package, manifest: &Manifest, compiler: &Compiler<'_>) {
-    let parts = manifest.modules.iter().flat_map(ModuleSpec::parts);
+    let parts =
+        (manifest.modules.iter().filter(|module| !module.is_rust())).flat_map(ModuleSpec::parts);
     let commands = parts.filter_map(|module| {
         let targets = module.targets.applied_to(&manifest.targets);
         let file = manifest.root.join(&module.source);

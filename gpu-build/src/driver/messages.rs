@@ -29,8 +29,14 @@ pub(crate) fn errors<'a>(
             .variant
             .as_ref()
             .map_or_else(String::new, |it| format!(" with {it}"));
+        let is_for_all = module.is_rust() && separator == "\n";
+        let target = if is_for_all {
+            String::new()
+        } else {
+            format!(" for {target}")
+        };
         let report = format!(
-            "cannot compile {source}{variant} for {target}{separator}{}",
+            "cannot compile {source}{variant}{target}{separator}{}",
             texts.join("\n")
         );
         (!texts.is_empty()).then(|| Error::new(report))
@@ -68,6 +74,14 @@ pub(crate) fn warnings(modules: &[BuiltModule<'_>], paths: &ProjectPaths) -> Vec
 /// The line with the place and the message. The chain of includes before it, and the notes after
 /// it, differ between the modules and targets that meet one mistake.
 fn headline(diagnostic: &str) -> &str {
+    // rustc's start with the message, which many places may share, and have no such chain.
+    if diagnostic
+        .lines()
+        .nth(1)
+        .is_some_and(|line| line.trim_start().starts_with("--> "))
+    {
+        return diagnostic;
+    }
     let mut lines = diagnostic.lines();
     lines
         .find(|line| line.contains("error: ") || line.contains("warning: "))

@@ -3,3 +3,4 @@
 pub(crate) mod clang;
 pub(crate) mod link;
 pub(crate) mod reflect;
+pub(crate) mod rust;

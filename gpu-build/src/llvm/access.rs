@@ -115,6 +115,11 @@ impl Value {
         self.is(Opcode::LLVMAlloca) && self.operand(0).as_int() == Some(1)
     }
 
+    /// Whether a `getelementptr` is marked `inbounds`.
+    pub fn stays_in_bounds(self) -> bool {
+        llvm!(LLVMIsInBounds(self.0)) != 0
+    }
+
     /// Lets a `getelementptr` instruction leave its object.
     pub fn allow_any_offset(self) {
         llvm!(LLVMGEPSetNoWrapFlags(self.0, 0));

@@ -245,6 +245,8 @@ table! {
         LLVMIsFunctionVarArg(T) -> LLVMBool;
         LLVMIsGlobalConstant(V) -> LLVMBool;
         LLVMIsThreadLocal(V) -> LLVMBool;
+        LLVMIsInBounds(V) -> LLVMBool;
+        LLVMIsUndef(V) -> LLVMBool;
         LLVMLookupIntrinsicID(Text, usize) -> c_uint;
         LLVMMDNodeInContext2(C, *mut LLVMMetadataRef, usize) -> LLVMMetadataRef;
         LLVMMDStringInContext2(C, Text, usize) -> LLVMMetadataRef;
@@ -272,6 +274,7 @@ table! {
         LLVMSetInstrParamAlignment(V, c_uint, c_uint);
         LLVMSetLinkage(V, LLVMLinkage);
         LLVMSetMetadata(V, c_uint, V);
+        LLVMSetPersonalityFn(V, V);
         LLVMSetOperand(V, c_uint, V);
         LLVMSetOrdering(V, LLVMAtomicOrdering);
         LLVMSetSuccessor(V, c_uint, B);

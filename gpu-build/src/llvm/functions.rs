@@ -55,6 +55,11 @@ impl Value {
         self.add_attribute(Place::Function, "noinline", 0);
     }
 
+    /// Of a function that has no landing pads.
+    pub fn remove_personality(self) {
+        llvm!(LLVMSetPersonalityFn(self.0, std::ptr::null_mut()));
+    }
+
     /// The `!type` marks of a table of virtual functions: offsets, each with what names a class.
     pub fn type_marks(self) -> Vec<(u64, Value)> {
         let context = self.context();

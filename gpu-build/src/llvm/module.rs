@@ -165,6 +165,17 @@ impl<'c> Module<'c> {
         Value(variable)
     }
 
+    /// Adds a variable that is defined elsewhere.
+    pub fn declare_variable(&self, name: &str, ty: Type, space: u32) -> Value {
+        let name = c_string(name);
+        Value(llvm!(LLVMAddGlobalInAddressSpace(
+            self.raw,
+            ty.0,
+            name.as_ptr(),
+            space
+        )))
+    }
+
     /// Declares one instance of an overloaded intrinsic, such as `llvm.smax`.
     pub fn intrinsic(&self, name: &str, overloads: &[Type]) -> Value {
         let id = llvm!(LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()));

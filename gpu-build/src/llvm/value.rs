@@ -40,6 +40,11 @@ impl Value {
         self.is_kind(LLVMValueKind::LLVMConstantExprValueKind)
     }
 
+    /// Whether it is `undef` or `poison`.
+    pub fn is_undefined(self) -> bool {
+        llvm!(LLVMIsUndef(self.0)) != 0
+    }
+
     pub fn is_constant(self) -> bool {
         llvm!(LLVMIsConstant(self.0)) != 0
     }
@@ -395,6 +400,12 @@ impl Value {
             file: file.trim_start_matches("./").to_owned(),
             line,
         })
+    }
+
+    /// Lets a floating-point sum or product be fused with another.
+    pub fn allow_contraction(self) {
+        const CONTRACT: u32 = 1 << 5;
+        llvm!(LLVMSetFastMathFlags(self.0, CONTRACT));
     }
 
     /// Of a load or a store.

@@ -6,7 +6,7 @@ use super::exclusions::Exclusion;
 use super::module;
 use super::reader::{self, Keys, Reader, Value};
 use super::sources::{self, Sources};
-use crate::model::spec::{Language, ModuleSpec};
+use crate::model::spec::{CRATE_MANIFEST, Language, ModuleSpec, is_rust_source};
 use crate::model::target::Target;
 use crate::support::error::Error;
 use crate::support::{files, suggest};
@@ -20,6 +20,8 @@ pub(super) struct Shared<'s> {
     pub edits: &'s Edits,
     /// The options at the top of the file.
     pub options: &'s ModuleSpec,
+    /// Whether those include `fmad`.
+    pub sets_fmad: bool,
     pub targets: &'s [Target],
 }
 
@@ -225,6 +227,13 @@ impl<'a> Reader<'a> {
                 .map_or_else(|it| self.refuse(it), Some)
                 .unwrap_or_default()
             {
+                let other = files.iter().find(|other| **other != file);
+                if other.is_some_and(|other| is_rust_source(other) || is_rust_source(&file)) {
+                    let problem = Problem::new(&span, "a module in Rust has one file");
+                    self.problems
+                        .push(problem.help("that file can bring in others with `mod`"));
+                    break;
+                }
                 let differs =
                     |first: &&PathBuf| sources::language(first) != sources::language(&file);
                 if let Some(first) = files.first().filter(differs) {
@@ -263,7 +272,16 @@ impl<'a> Reader<'a> {
             other_sources: listed.files,
             ..shared.options.clone()
         };
+        if spec.is_rust() {
+            // Rust promises that a product is rounded, and crates rely on that.
+            spec.fmad &= shared.sets_fmad;
+        }
         if let Some(keys) = listed.keys {
+            let for_cpp = module::CPP_KEYS.iter().filter(|_| spec.is_rust());
+            for (key, value) in for_cpp.filter_map(|key| Some((key, keys.get(key)?))) {
+                let message = format!("`{key}` is for C++, and this module is in Rust");
+                self.problems.push(Problem::new(&value.span(), message));
+            }
             self.options(&keys, shared.root, &mut spec);
             self.bindings(&keys, &mut spec);
             if let Some(value) = keys.get("tune") {
@@ -281,8 +299,11 @@ fn from_script(paths: &[PathBuf]) -> Vec<(PathBuf, Span)> {
     Vec::from_iter(paths.iter().map(|path| (path.clone(), IN_BUILD_SCRIPT)))
 }
 
+/// A crate is named after its folder.
 fn stem(file: &Path) -> String {
-    let stem = file.file_stem().unwrap_or_default();
+    let folder = file.parent().and_then(Path::file_name);
+    let folder = folder.filter(|_| file.ends_with(CRATE_MANIFEST));
+    let stem = folder.or(file.file_stem()).unwrap_or_default();
     stem.to_string_lossy().into_owned()
 }
 

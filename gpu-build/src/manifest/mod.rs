@@ -180,6 +180,7 @@ impl<'a> Reader<'a> {
                 root,
                 edits,
                 options: &shared,
+                sets_fmad: keys.get("fmad").is_some(),
                 targets: &targets,
             },
         );

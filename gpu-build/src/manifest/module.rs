@@ -31,6 +31,9 @@ pub(super) const KEYS: &[&str] = &[
     "tune",
 ];
 
+/// Those that mean nothing to Rust.
+pub(super) const CPP_KEYS: &[&str] = &["include", "host-headers", "std", "cuda-arch"];
+
 /// nvcc's, but for C++03, and the one more that hipcc takes.
 const STANDARDS: [&str; 5] = ["c++11", "c++14", "c++17", "c++20", "c++23"];
 /// No NVIDIA thread can have more.
@@ -231,7 +234,7 @@ impl<'a> Reader<'a> {
         if !name.split("::").all(is_identifier) {
             return self.refuse(Problem::new(
                 span,
-                format!("`{name}` cannot be the name of a C++ function"),
+                format!("`{name}` cannot be the name of a function"),
             ));
         }
         let items = reader::items(value);

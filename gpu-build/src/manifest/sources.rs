@@ -2,7 +2,7 @@
 
 use super::document::{Problem, Span};
 use super::exclusions::Exclusion;
-use crate::model::spec::Language;
+use crate::model::spec::{Language, is_rust_source};
 use crate::support::{files, suggest};
 use glob::{MatchOptions, Pattern};
 use std::collections::BTreeSet;
@@ -91,6 +91,8 @@ impl<'r> Sources<'r> {
         let depth = bounded.map_or(usize::MAX, |pattern| {
             files::tidy(Path::new(pattern), folder).iter().count()
         });
+        // A folder may hold Rust that is not for a device, so only an entry that says so finds any.
+        let wants_rust = pattern.is_some_and(|it| is_rust_source(Path::new(it.as_str())));
         let walk = WalkDir::new(root.join(folder))
             .follow_links(true)
             .max_depth(depth);
@@ -121,7 +123,11 @@ impl<'r> Sources<'r> {
                     None => continue,
                 },
             };
-            if !entry.file_type().is_file() || language(entry.path()).is_none() {
+            let is_source = match wants_rust {
+                true => is_rust_source(entry.path()),
+                false => language(entry.path()).is_some(),
+            };
+            if !entry.file_type().is_file() || !is_source {
                 continue;
             }
             let path = files::tidy(entry.path(), root);
@@ -131,7 +137,21 @@ impl<'r> Sources<'r> {
         }
         self.folders.push(folder.to_owned());
         if found.is_empty() {
-            return Err(Problem::new(span, "no .cu or .hip file is here"));
+            let problem = Problem::new(span, "no .cu or .hip file is here");
+            let is_rust = |name: &String| is_rust_source(Path::new(name));
+            return Err(
+                match files::names_in(&root.join(folder))
+                    .iter()
+                    .find(|it| is_rust(it))
+                {
+                    _ if wants_rust => Problem::new(span, "no file matches this"),
+                    Some(name) => problem.help(format!(
+                        "Rust counts only where an entry names it, as `{}` does",
+                        files::portable(&files::tidy(&folder.join(name), root))
+                    )),
+                    None => problem,
+                },
+            );
         }
         Ok(found)
     }
@@ -189,17 +209,19 @@ pub(super) fn language(path: &Path) -> Option<Language> {
 }
 
 /// Checks a file that is named outright.
-fn check_file(root: &Path, path: &Path, span: &Span) -> Result<Language, Problem> {
+fn check_file(root: &Path, path: &Path, span: &Span) -> Result<(), Problem> {
     if !root.join(path).is_file() {
         return Err(missing("file", root, path, span));
     }
-    language(path).ok_or_else(|| {
-        Problem::new(
-            span,
-            format!("`{}` is not a .cu or .hip file", files::portable(path)),
-        )
-        .help("headers need no entry; to compile another kind of file, include it from a .cu file")
-    })
+    if language(path).is_some() || is_rust_source(path) {
+        return Ok(());
+    }
+    let message = format!(
+        "`{}` is not a .cu, .hip or .rs file, or a Cargo.toml",
+        files::portable(path)
+    );
+    let help = "headers need no entry; to compile another kind of file, include it from a .cu file";
+    Err(Problem::new(span, message).help(help))
 }
 
 /// Says that `path` is not a `kind` of thing, and suggests the nearest name that exists.

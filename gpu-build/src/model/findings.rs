@@ -19,6 +19,8 @@ pub(crate) struct Findings {
     pub cooperative: BTreeSet<String>,
     /// The kernels that use the heap, by symbol.
     pub allocating: BTreeSet<String>,
+    /// The kernels whose recursion is held to a budget, by symbol.
+    pub guarded: BTreeSet<String>,
     /// What `__cluster_dims__` says, by kernel symbol.
     pub clusters: HashMap<String, Cluster>,
     pub warnings: Vec<String>,

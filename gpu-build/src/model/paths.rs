@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 /// Stands for cargo's `OUT_DIR`, where a build script may generate headers.
 pub(crate) const GENERATED: &str = "$OUT_DIR/";
 
+/// Stands for a folder in which each environment variable is a file, among the inputs of Rust code.
+pub(crate) const ENVIRONMENT: &str = "$ENV/";
+
 /// Stands for the folder of our own headers, as in debug info and in `__FILE__`.
 pub(crate) const HEADERS_ALIAS: &str = "<gpu-build>/";
 /// The folder of clang's own headers that holds the device's `new` and `delete`.

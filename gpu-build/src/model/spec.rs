@@ -5,7 +5,7 @@ use super::paths::ProjectPaths;
 use super::tuning::Choice;
 use gpu_descriptor::{Scalar, Variant};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// [`ModuleSpec::standard`] where gpu.toml has no `std`.
 pub(crate) const DEFAULT_STANDARD: u32 = 17;
@@ -45,7 +45,7 @@ pub(crate) struct ModuleSpec {
     pub variant: Option<Variant>,
 }
 
-/// The dialect of a source file, from its extension.
+/// The dialect of a C++ file, from its extension. The code around a Rust module's kernels is CUDA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Language {
     Cuda,
@@ -96,15 +96,34 @@ pub(crate) struct FamilySpec {
     pub line: u32,
 }
 
+/// The file by which gpu.toml names a crate.
+pub(crate) const CRATE_MANIFEST: &str = "Cargo.toml";
+
+pub(crate) fn is_rust_source(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "rs") || path.ends_with(CRATE_MANIFEST)
+}
+
 /// `::ns::f<1,2>` and `ns::f<1, 2>` are one name.
 pub(crate) fn squeezed(name: &str) -> String {
-    name.trim_start_matches("::").replace(' ', "")
+    name.trim_start_matches("::")
+        .replace(' ', "")
+        .replace("::<", "<")
 }
 
 impl ModuleSpec {
     /// All of its files.
     pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.source].into_iter().chain(&self.other_sources)
+    }
+
+    /// Whether it is a `.rs` file or a crate.
+    pub fn is_rust(&self) -> bool {
+        is_rust_source(&self.source)
+    }
+
+    /// Whether its source is a `Cargo.toml`.
+    pub fn is_rust_crate(&self) -> bool {
+        self.source.ends_with(CRATE_MANIFEST)
     }
 
     /// Whether it has several files.

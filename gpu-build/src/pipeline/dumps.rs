@@ -37,6 +37,10 @@ pub(super) fn stages(
     };
     let dump = |stage: &Stage| {
         let (extension, text) = match stage {
+            Stage::Source | Stage::Ast if unit.module.is_rust() => (
+                "txt",
+                "Stable rustc shows neither expanded source nor a syntax tree. The stages of a module in Rust are llvm, cfg and asm.\n".into(),
+            ),
             Stage::Source => (
                 "cpp",
                 of_each_file(&|parser, _| Ok(users_lines(&clang::preprocess(parser, &[])?)))?,

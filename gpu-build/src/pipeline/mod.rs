@@ -10,6 +10,7 @@ use crate::back::{self, Code, Generated, Job};
 use crate::front::clang::libraries::Libraries;
 use crate::front::clang::prelude::{HeaderCache, Preludes};
 use crate::front::clang::{ParseCache, Parser, arguments};
+use crate::front::rust::RustModules;
 use crate::llvm::Context;
 use crate::model::findings::Findings;
 use crate::model::spec::{Math, ModuleSpec};
@@ -34,6 +35,7 @@ pub(crate) struct Compiler<'a> {
     preludes: Preludes<'a>,
     parses: ParseCache,
     libraries: Libraries,
+    rust: RustModules,
     sharing: ArchSharing,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Compiler<'a> {
             preludes: Preludes::new(scratch, cache),
             parses: ParseCache::default(),
             libraries: Libraries::default(),
+            rust: RustModules::default(),
             sharing: ArchSharing::new(scratch),
         }
     }

@@ -40,6 +40,7 @@ impl Project {
             headers: Path::new(env!("CARGO_MANIFEST_DIR")).join("include"),
             triple: env!("GPU_BUILD_HOST").into(),
             namespace: String::new(),
+            rust: None,
             time_limit: Default::default(),
         };
         Self {

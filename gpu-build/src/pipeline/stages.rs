@@ -3,16 +3,18 @@
 use super::Compiler;
 use super::arch_sharing::Optimised;
 use crate::back::{self, Generated, Ir, Job};
+use crate::front::clang::prelude::Prelude;
 use crate::front::clang::{self, Parser, host_code, host_warnings, instances, warp_size};
 use crate::front::link::{self, File};
 use crate::front::reflect;
-use crate::llvm::LineTables;
+use crate::llvm::{Context, LineTables, Module};
 use crate::model::findings::Findings;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::{
     acquiring_loads, attributes, call_graph, contraction, cooperative, dynamic_shared,
     empty_assembly, heap, index_variables, internalize, narrow_casts, primitives, printing, prune,
-    references, restrict, routines, shared_tables, struct_arguments, variadic, watchdog,
+    references, restrict, routines, shared_tables, stack_guard, struct_arguments, variadic,
+    watchdog,
 };
 use crate::passes::ptx::{constant_bank, splice, thread_variables, translate};
 use crate::passes::tune::{cast_alignment, optimiser};
@@ -48,39 +50,14 @@ pub(super) fn run<'a>(
 
     // Parse and reflect each file, and link them.
     let prelude = compiler.preludes.get(parser)?;
-    let File {
-        module,
-        mut findings,
-        ..
-    } = link::files(parser, &prelude.path, |parser| {
-        let parse = |it: &Parser<'_>| clang::parse(it, &prelude.path, &compiler.parses);
-        let mut parsed = parse(parser)?;
-        if heap::has_new(&parsed.ir) {
-            let flags = &parser.flags.checking_new();
-            parsed = parse(&Parser { flags, ..*parser })?;
-        }
-        let text = call_graph::mend_type_tests(parsed.ir);
-        let module = context.parse(text.as_bytes()).map_err(Failure::internal)?;
-        let interface = reflect::interface(&module, &text, &settings.paths);
-        let interface = interface.map_err(Failure::Diagnostics)?;
-        parsed.damaged.refuse_instances(&interface, &text)?;
-        if backend.aligns_casts(unit.module) {
-            cast_alignment::raise(&module, || reflect::alignments::stated(&text));
-        }
-        let findings = Findings {
-            interface,
-            warnings: host_warnings::remove(parsed.warnings, &module, &settings.paths),
-            depfile: parsed.depfile,
-            ..Findings::default()
-        };
-        Ok(File {
-            module,
-            findings,
-            damaged: parsed.damaged,
-        })
-    })?;
-    host_code::refuse_reached(&module, &findings.interface)?;
-    instances::name(&module, unit.module, &mut findings.interface)?;
+    let (libraries, preludes) = (&compiler.libraries, &compiler.preludes);
+    let as_cuda = |source: &str| libraries.compile_as_cuda(parser, preludes, source);
+    let (module, mut findings) = match unit.module.is_rust() {
+        true => compiler
+            .rust
+            .parse(tools, unit.module, context, target, as_cuda)?,
+        false => parse_cpp(compiler, parser, &prelude, context)?,
+    };
     findings.bounds = reflect::launch_bounds(&module);
     if unit.interface_only {
         return Ok((None, findings));
@@ -96,14 +73,15 @@ pub(super) fn run<'a>(
         &mut findings,
     )?;
     warp_size::settle(&module, unit.module, &findings.depfile, settings);
-    let (libraries, preludes) = (&compiler.libraries, &compiler.preludes);
-    let as_cuda = |source: &str| libraries.compile_as_cuda(parser, preludes, source);
     let kernels = &findings.interface.kernels;
     splice::strings(&module);
     if target.assembly != Some(Dialect::Ptx) {
         translate::run(&module, kernels, as_cuda)?;
     } else if settings.toolchain.ptxas.is_none() {
         translate::check(&module, kernels)?;
+    }
+    if let Some(budget) = target.recursion_budget.filter(|_| unit.module.is_rust()) {
+        findings.guarded = stack_guard::add(&module, kernels, budget);
     }
     primitives::supply(&module, as_cuda)?;
     heap::supply(&module, target, as_cuda)?;
@@ -181,4 +159,48 @@ pub(super) fn run<'a>(
     sharing.offer(&bitcode, &findings);
 
     generate(Ir::Bitcode(bitcode), findings)
+}
+
+fn parse_cpp<'c>(
+    compiler: &Compiler<'_>,
+    parser: &Parser<'_>,
+    prelude: &Prelude,
+    context: &'c Context,
+) -> Result<(Module<'c>, Findings), Failure> {
+    let (unit, settings) = (parser.unit, parser.tools.settings);
+    let backend = back::of(unit.target);
+    let File {
+        module,
+        mut findings,
+        ..
+    } = link::files(parser, &prelude.path, |parser| {
+        let parse = |it: &Parser<'_>| clang::parse(it, &prelude.path, &compiler.parses);
+        let mut parsed = parse(parser)?;
+        if heap::has_new(&parsed.ir) {
+            let flags = &parser.flags.checking_new();
+            parsed = parse(&Parser { flags, ..*parser })?;
+        }
+        let text = call_graph::mend_type_tests(parsed.ir);
+        let module = context.parse(text.as_bytes()).map_err(Failure::internal)?;
+        let interface = reflect::interface(&module, &text, &settings.paths);
+        let interface = interface.map_err(Failure::Diagnostics)?;
+        parsed.damaged.refuse_instances(&interface, &text)?;
+        if backend.aligns_casts(unit.module) {
+            cast_alignment::raise(&module, || reflect::alignments::stated(&text));
+        }
+        let findings = Findings {
+            interface,
+            warnings: host_warnings::remove(parsed.warnings, &module, &settings.paths),
+            depfile: parsed.depfile,
+            ..Findings::default()
+        };
+        Ok(File {
+            module,
+            findings,
+            damaged: parsed.damaged,
+        })
+    })?;
+    host_code::refuse_reached(&module, &findings.interface)?;
+    instances::name(&module, unit.module, &mut findings.interface)?;
+    Ok((module, findings))
 }

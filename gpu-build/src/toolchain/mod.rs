@@ -9,6 +9,7 @@ pub(crate) mod outputs;
 mod process_group;
 pub(crate) mod report;
 pub(crate) mod run;
+pub(crate) mod rust;
 mod vendor;
 
 use crate::model::architectures::OLDEST_CLANG;
@@ -48,6 +49,8 @@ pub(crate) struct Settings {
     pub namespace: String,
     /// How long one run of a tool may take.
     pub time_limit: Duration,
+    /// `None` unless some module is in Rust.
+    pub rust: Option<rust::RustTools>,
 }
 
 /// The programs and libraries that compile kernels.

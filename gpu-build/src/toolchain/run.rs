@@ -59,6 +59,13 @@ impl Tools<'_> {
             .map_err(|error| Failure::Tool(format!("cannot run {}: {error}", program.display())))
     }
 
+    /// Runs a program that is none of clang's, as `command` says.
+    pub fn run_command(&self, command: Command) -> Result<Outcome, Failure> {
+        let program = command.get_program().display().to_string();
+        (self.wait_for(command, &[]))
+            .map_err(|error| Failure::Tool(format!("cannot run {program}: {error}")))
+    }
+
     fn wait_for(&self, mut command: Command, input: &[u8]) -> io::Result<Outcome> {
         let mut stdin = tempfile::tempfile_in(self.scratch)?;
         stdin.write_all(input)?;

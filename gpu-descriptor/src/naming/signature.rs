@@ -14,7 +14,12 @@ pub fn qualified(scope: &[String], name: &str) -> String {
 pub fn signature(kernel: &Kernel) -> String {
     let params = kernel.params.iter();
     let params: Vec<_> = params
-        .map(|param| format!("{} {}", param.spelling, param.name))
+        .map(
+            |param| match kernel.language.is_cpp() || param.name.is_empty() {
+                true => format!("{} {}", param.spelling, param.name),
+                false => format!("{}: {}", param.name, param.spelling),
+            },
+        )
         .map(|param| param.trim_end().to_owned())
         .collect();
     let name = qualified(&kernel.scope, &kernel.name);

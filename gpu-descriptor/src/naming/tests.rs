@@ -17,6 +17,7 @@ fn kernel(qualified: &str, params: &[Scalar]) -> Kernel {
         scope: scope.split_terminator("::").map(str::to_owned).collect(),
         name: name.to_owned(),
         alias: None,
+        language: Default::default(),
         generated: false,
         doc: String::new(),
         location: Location::default(),

@@ -6,8 +6,8 @@ use super::{code, ident, number};
 use crate::error::Result;
 use crate::input::Vouch;
 use crate::unify::{self, Generic};
-use gpu_descriptor::Family;
 use gpu_descriptor::naming::{self, FamilyNames};
+use gpu_descriptor::{Family, Language};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -73,6 +73,7 @@ pub(super) fn emit(
         payloads,
         index: quote!(<T as #element_trait>::KERNEL),
         vouch,
+        is_safe: members.iter().all(|it| it.1.language == Language::SafeRust),
     };
     let stub = stub.emit(scope);
 

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::input::Vouch;
 use crate::unify::payload;
 use gpu_descriptor::naming::{self, Path};
-use gpu_descriptor::{Kernel, Type};
+use gpu_descriptor::{Kernel, Language, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -35,6 +35,7 @@ pub(super) fn emit(
         payloads: params.map(|p| scope.rust(payload(&p.ty), path)).collect(),
         index: number(index as u64).into_token_stream(),
         vouch,
+        is_safe: kernel.language == Language::SafeRust,
     };
     Ok(stub.emit(scope))
 }
@@ -74,6 +75,8 @@ pub(super) struct Stub<'a> {
     /// An expression for the kernel's position in the module's table.
     pub index: TokenStream,
     pub vouch: Option<&'a Vouch>,
+    /// Whether all the kernels that it can launch are safe Rust.
+    pub is_safe: bool,
 }
 
 impl Stub<'_> {
@@ -89,6 +92,7 @@ impl Stub<'_> {
 
         let (qualifier, keyword, safety) = match self.vouch {
             Some(vouch) => (None, vouch.keyword.to_token_stream(), ""),
+            None if self.is_safe => (None, quote!(unsafe), ""),
             None => (Some(quote!(unsafe)), quote!(unsafe), SAFETY),
         };
         let doc = doc(&self.kernel.doc, &format!("{}{safety}", self.summary));

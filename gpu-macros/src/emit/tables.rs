@@ -159,12 +159,13 @@ fn packed(entries: &[Entry]) -> (Literal, Vec<&str>) {
             resources.registers.unwrap_or(u32::MAX),
             resources.spill_bytes.unwrap_or(u32::MAX),
             launch_needs(resources),
+            resources.stack_bytes.unwrap_or(0),
         ],
         Entry::Absent { reason } => {
             if absences.last() != Some(&reason.as_str()) {
                 absences.push(reason.as_str());
             }
-            [1 + absences.len() as u32, 0, 0, 0, 0, 0]
+            [1 + absences.len() as u32, 0, 0, 0, 0, 0, 0]
         }
     });
     let bytes: Vec<_> = words.flat_map(u32::to_le_bytes).collect();

@@ -100,6 +100,11 @@ pub(crate) trait Backend: Any + Send + Sync {
         Ok(None)
     }
 
+    /// Gives each thread at least so much stack, where the driver cannot tell what a kernel needs.
+    fn reserve_stack(&'static self, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
+
     fn simulator(&'static self) -> Option<&'static Simulator> {
         None
     }

@@ -16,6 +16,9 @@ use crate::model::table::{KernelTable, ParamKind, ParamTable};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
+/// Where a span of no memory points. To Rust it is a slice, which is aligned and never null.
+const EMPTY_SPAN: u64 = 256;
+
 /// Launches the module's kernel number `index`. The caller has entered the device.
 ///
 /// # Safety
@@ -179,8 +182,12 @@ impl Binder<'_> {
             true => bytes as u64 >> size.trailing_zeros(),
             false => bytes as u64 / u64::from(size),
         };
+        let is_span = matches!(param.kind, ParamKind::ReadSpan | ParamKind::WriteSpan);
         self.pointers.push(Pointer {
-            address: region.address(),
+            address: match region.address() {
+                0 if is_span && bytes == Some(0) => EMPTY_SPAN,
+                address => address,
+            },
             len: bytes.map_or(Pointer::UNKNOWN_LEN, count),
             param: index,
         });

@@ -111,6 +111,10 @@ impl Loaded {
         if (kernels.clone()).any(|index| image.entry(index).is_ok_and(|it| it.needs.uses_heap)) {
             heap::attach(device, &*program)?;
         }
+        let entries = kernels.clone().filter_map(|index| image.entry(index).ok());
+        if let Some(bytes @ 1..) = entries.map(|it| it.stack_bytes).max() {
+            (device.backend).despite_captures(|| device.backend.reserve_stack(bytes as usize))?;
+        }
         Ok(Self {
             module,
             device,

@@ -1,8 +1,9 @@
 //! What a channel's header says of the launches that used it.
 
 use super::error::{Error, ErrorKind};
+use super::text::panic_message;
 use gpu_abi::Numbered;
-use gpu_abi::channel::{Failure, Header};
+use gpu_abi::channel::{EXPRESSION_BYTES, Failure, Header};
 use std::ffi::CStr;
 
 /// The error of a launch that was ended for another's failure.
@@ -44,6 +45,12 @@ pub(crate) fn failure(header: &Header) -> Option<Error> {
         Ok(Failure::StackOverflow) => "the stack overflowed, by recursion or `alloca`".into(),
         Ok(Failure::BadCall) => {
             "a call went through a pointer that leads to no function with that signature".into()
+        }
+        Ok(Failure::Panic) => {
+            let is_cut = !header.expression[..EXPRESSION_BYTES - 1].contains(&0);
+            let numbers = [header.index, header.length];
+            let message = panic_message(&text(&header.expression), is_cut, numbers);
+            format!("it panicked with \"{message}\"")
         }
         Err(unknown) => format!("it reported {unknown}"),
     };

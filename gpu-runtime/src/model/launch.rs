@@ -171,6 +171,12 @@ impl Launch {
                 limits.block_threads
             )));
         }
+        // Far from any launch that could end, but the threads of a Rust kernel need different numbers.
+        if grid[2] > 1
+            && grid.map(u128::from).iter().product::<u128>() * u128::from(threads) >= 1 << 63
+        {
+            return Err(beyond(format_args!("the launch has 2^63 threads or more")));
+        }
         if self.shared_bytes > limits.dynamic_shared_bytes as usize {
             return Err(beyond(format_args!(
                 "{} bytes of dynamic shared memory are asked for, and {} are left beside the \

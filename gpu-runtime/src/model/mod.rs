@@ -6,6 +6,7 @@ pub(crate) mod kind;
 pub(crate) mod launch;
 pub(crate) mod mode;
 pub(crate) mod table;
+pub(crate) mod text;
 pub(crate) mod texture;
 pub(crate) mod ticks;
 pub(crate) mod tiling;

@@ -146,6 +146,8 @@ pub struct Resources {
     /// Bytes per thread spilled from registers, where the build knows them.
     pub spill_bytes: Option<u32>,
     pub(crate) needs: Needs,
+    /// What the driver must be told to give each thread, or 0.
+    pub(crate) stack_bytes: u32,
 }
 
 impl ModuleTable {
@@ -164,8 +166,9 @@ impl ImageTable {
         const UNLISTED: &str = "the image does not list it";
         let (words, _) = self.entries.as_chunks();
         let (entries, _) = words.as_chunks();
-        let entry: &[[u8; 4]; 6] = entries.get(kernel).ok_or(UNLISTED)?;
-        let [status, shared, bound, registers, spills, needs] = entry.map(u32::from_le_bytes);
+        let entry: &[[u8; 4]; 7] = entries.get(kernel).ok_or(UNLISTED)?;
+        let [status, shared, bound, registers, spills, needs, stack] =
+            entry.map(u32::from_le_bytes);
         if let Some(reason) = status.checked_sub(2) {
             return Err(self.absences.get(reason as usize).unwrap_or(&UNLISTED));
         }
@@ -177,6 +180,7 @@ impl ImageTable {
             registers: known(registers),
             spill_bytes: known(spills),
             needs: Needs::unpack(needs),
+            stack_bytes: stack,
         })
     }
 }

@@ -5,6 +5,8 @@
 // links those that the module declares. So a warp has 32 lanes here on every target.
 #pragma once
 
+#include "wave.h"
+
 #define __GPU_PRIMITIVE(Result, name) \
   extern "C" __device__ __attribute__((always_inline, nodebug)) Result __gpu_##name
 
@@ -25,6 +27,27 @@ __GPU_PRIMITIVE(void, thread_pause)(u32 nanoseconds) { pause(nanoseconds); }
 
 __GPU_PRIMITIVE(void, block_sync)() { barrier(); }
 __GPU_PRIMITIVE(u32, block_sync_count)(bool predicate) { return barrier_count(predicate); }
+__GPU_PRIMITIVE(void, block_meet)() { loose_barrier(); }
+__GPU_PRIMITIVE(u32, block_meet_count)(bool predicate) { return loose_barrier_count(predicate); }
+__GPU_PRIMITIVE(u32, block_dynamic_bytes)() { return dynamic_shared_bytes(); }
+
+__GPU_PRIMITIVE(u32, lane_count)() { return wave_size(); }
+__GPU_PRIMITIVE(u32, lane_id)() { return lane_id(); }
+__GPU_PRIMITIVE(void, lane_sync)() { wave_sync(whole_wave()); }
+__GPU_PRIMITIVE(u64, lane_ballot)(bool predicate) { return ballot(whole_wave(), predicate); }
+__GPU_PRIMITIVE(u32, lane_read)(u64 lanes, u32 value, u32 from) {
+  return read_lane(lanes, value, from);
+}
+__GPU_PRIMITIVE(u32, lane_fetch)(u32 value, u32 from) { return gpu::bpermute(from, value); }
+__GPU_PRIMITIVE(u32, lane_send)(u32 value, u32 to) { return gpu::permute(to, value); }
+
+#define __GPU_WAVE_SHUFFLE(name, Kind)                                             \
+  __GPU_PRIMITIVE(u32, lane_shuffle_##name)(u32 value, u32 operand) {              \
+    return shuffle_word<Shuffle::Kind>(whole_wave(), value, operand, wave_size()); \
+  }
+__GPU_WAVE_SHUFFLE(up, up)
+__GPU_WAVE_SHUFFLE(down, down)
+__GPU_WAVE_SHUFFLE(xor, butterfly)
 
 __GPU_PRIMITIVE(u32, warp_lane)() { return lane_id() - warp_start(); }
 __GPU_PRIMITIVE(u32, warp_active)() { return to_warp_mask(active_lanes()); }
@@ -133,3 +156,5 @@ __GPU_PRIMITIVE(f32, math_divide_approx_f32)(f32 a, f32 b) { return math::divide
 __GPU_PRIMITIVE(f32, math_divide_flushed_f32)(f32 a, f32 b) { return math::divide_flushed(a, b); }
 
 }  // namespace __gpu
+
+#include "report_primitives.h"

@@ -48,6 +48,7 @@ const CAPABILITIES: Capabilities = Capabilities {
     bad_call: "llvm.trap",
     passes_variadic_arguments: true,
     reads_source: false,
+    recursion_budget: Some(stack::RECURSION_BUDGET),
     limit_registers: registers::limit,
     mark_managed: |_, _| {},
 };

@@ -9,6 +9,8 @@ use crate::toolchain::codegen::words;
 
 /// NVIDIA's threads have 1 KiB by default, but AMD's frames are several times as large.
 pub(super) const FOR_RECURSION: u64 = 8 << 10;
+/// What a guard lets recursion take of that. The rest is for the registers that are saved past the last check.
+pub(super) const RECURSION_BUDGET: u32 = 6 << 10;
 const FOR_ALLOCA: u64 = 4 << 10;
 
 /// The back end's options. They cost nothing in a kernel whose stack has a known size.
@@ -16,7 +18,7 @@ pub(super) fn arguments(module: &Module<'_>) -> Vec<String> {
     let callees = module.definitions().into_iter();
     let frames = callees
         .filter(|function| !function.is_exported())
-        .map(|function| local_arrays::stack_of(module, function));
+        .map(|function| local_arrays::deepest_stack(module, function));
     words(&format!(
         "-mllvm -amdgpu-assume-external-call-stack-size={} \
          -mllvm -amdgpu-assume-dynamic-stack-object-size={FOR_ALLOCA}",

@@ -58,6 +58,7 @@ pub(super) const CAPABILITIES: Capabilities = Capabilities {
     bad_call: direct_calls::BAD_CALL,
     passes_variadic_arguments: false,
     reads_source: false,
+    recursion_budget: None,
     limit_registers: |_, _, _| {},
     mark_managed: |_, _| {},
 };

@@ -4,7 +4,7 @@ use super::independence::MAX_GROUP;
 use super::lower::{self, Flavour};
 use super::memory;
 use crate::back::{Code, Generated, Job};
-use crate::llvm::{Module, Uses};
+use crate::llvm::{Module, Uses, Value};
 use crate::model::findings::Findings;
 use crate::model::interface::Interface;
 use crate::model::unit::Format;
@@ -28,7 +28,10 @@ pub(in crate::back) fn generate<'a>(
     checks: Option<Checks<'_>>,
 ) -> Result<Generated<'a>, Failure> {
     let settings = tools.settings;
-    let printing = Uses::reaching(module.calls_to(CHANNEL_MARKER));
+    // A library that was linked in has a copy of its own, with a number after the name.
+    let mut markers = module.functions();
+    markers.retain(|function| function.name().starts_with(CHANNEL_MARKER));
+    let printing = Uses::reaching(markers.into_iter().flat_map(Value::calls));
     let kernels = interface.kernels.iter().map(|kernel| &kernel.symbol);
     let printing: Vec<&String> = kernels
         .filter(|symbol| {

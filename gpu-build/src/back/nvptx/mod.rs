@@ -28,7 +28,7 @@ use crate::model::unit::Format;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::capabilities::Capabilities;
 use crate::passes::legalize::watchdog;
-use crate::passes::tune::{load_batching, register_pressure, wide_copies};
+use crate::passes::tune::{load_batching, local_arrays, register_pressure, wide_copies};
 use crate::support::failure::Failure;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::{Codegen, Emit, words};
@@ -36,6 +36,11 @@ use gpu_descriptor::Resources;
 use limits::{Limits, Needs};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+
+/// The driver sets aside each thread's stack for all the threads that the GPU can hold, so this is dear.
+const RECURSION_BUDGET: u32 = 3 << 10;
+/// For the registers that the functions past the last check save and spill.
+const STACK_MARGIN: u32 = 1 << 10;
 
 const CAPABILITIES: Capabilities = Capabilities {
     assembly: Some(Dialect::Ptx),
@@ -51,6 +56,7 @@ const CAPABILITIES: Capabilities = Capabilities {
     bad_call: "llvm.trap",
     passes_variadic_arguments: false,
     reads_source: false,
+    recursion_budget: Some(RECURSION_BUDGET),
     limit_registers: |module, kernel, count| {
         module.annotate(kernel, "maxnreg", module.context.int(32).constant(count))
     },
@@ -142,7 +148,12 @@ impl Backend for Nvptx {
         let awaiting = dependent_launch::awaiting(&module, &text);
         for (symbol, used) in needs.memory.kernels {
             let function = module.function(&symbol);
+            let guarded = function.filter(|_| findings.guarded.contains(&symbol));
             let kernel: &mut Resources = resources.entry(symbol).or_default();
+            kernel.stack_bytes = guarded.map(|it| {
+                let arrays = u32::try_from(local_arrays::deepest_stack(&module, it));
+                (arrays.unwrap_or(u32::MAX)).saturating_add(RECURSION_BUDGET + STACK_MARGIN)
+            });
             kernel.awaits_previous = function.is_some_and(|it| awaiting.contains(it));
             kernel.static_shared_bytes = u32::try_from(used.shared_bytes).unwrap_or(u32::MAX);
         }

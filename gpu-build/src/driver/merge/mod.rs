@@ -131,7 +131,9 @@ fn features(modules: &[Module], types: &BTreeMap<TypeId, TypeDef>) -> BTreeSet<S
         .iter()
         .filter_map(|it| it.variant.as_ref().map(|_| "tuning"));
     let all = present.flatten().chain(mentioned.filter_map(Type::feature));
-    all.chain(tuned).map(String::from).collect()
+    let mut kernels = modules.iter().flat_map(|it| &it.kernels);
+    let rust = kernels.any(|it| !it.language.is_cpp()).then_some("rust");
+    all.chain(tuned).chain(rust).map(String::from).collect()
 }
 
 fn images<'a>(unit: &'a Built, kernels: &'a [Kernel]) -> impl Iterator<Item = Image> + 'a {

@@ -2,7 +2,7 @@
 
 use super::target_dependence::TargetDependence;
 use crate::toolchain::Settings;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The files that are neither ours nor the standard library's.
 pub(super) fn users_files(text: &str, settings: &Settings) -> Vec<String> {
@@ -14,6 +14,20 @@ pub(super) fn users_files(text: &str, settings: &Settings) -> Vec<String> {
             || is_installed && TargetDependence::is_standard_header(path))
     });
     files
+}
+
+/// A rule of which these files are the prerequisites.
+pub(crate) fn listing(files: &[PathBuf]) -> String {
+    let escaped = |file: &PathBuf| {
+        file.to_string_lossy()
+            .replace(' ', "\\ ")
+            .replace('#', "\\#")
+            .replace('$', "$$")
+    };
+    format!(
+        "kernels: {}\n",
+        Vec::from_iter(files.iter().map(escaped)).join(" ")
+    )
 }
 
 /// The prerequisites of every rule, in order.

@@ -34,6 +34,17 @@ pub(crate) fn describe(module: &ModuleSpec) -> Vec<Elementwise> {
 
 /// C++ to compile right after the user's file. Empty if the module has no elementwise function.
 pub(crate) fn source(module: &ModuleSpec) -> String {
+    source_calling(module, &|position, _| {
+        module.elementwise[position].name.clone()
+    })
+}
+
+/// The same, where `callee` names the C++ function for one signature of the function at a position.
+/// With no signature, it names the one to call with two floats.
+pub(crate) fn source_calling(
+    module: &ModuleSpec,
+    callee: &dyn Fn(usize, Option<usize>) -> String,
+) -> String {
     if module.elementwise.is_empty() {
         return String::new();
     }
@@ -52,9 +63,13 @@ pub(crate) fn source(module: &ModuleSpec) -> String {
     lines.push("#pragma clang diagnostic push".to_owned());
     lines.extend(LOSSY_CONVERSIONS.map(|w| format!("#pragma clang diagnostic error \"-W{w}\"")));
     for (position, function) in module.elementwise.iter().enumerate() {
-        lines.extend(float_caller(function, position));
+        lines.extend(float_caller(function, position, &callee(position, None)));
         for (index, signature) in function.signatures.iter().enumerate() {
-            for line in Lifted::new(function, position, index).lines() {
+            let lifted = Lifted {
+                function: &callee(position, Some(index)),
+                ..Lifted::new(function, position, index)
+            };
+            for line in lifted.lines() {
                 lines.push(format!("#line {} \"gpu.toml\"", signature.line.max(1)));
                 lines.push(line);
             }
@@ -75,7 +90,7 @@ pub(crate) fn float_switches(module: &ModuleSpec) -> Vec<String> {
         .collect()
 }
 
-fn float_switch(position: usize) -> String {
+pub(crate) fn float_switch(position: usize) -> String {
     format!("__GPU_TAKES_FLOAT_{position}")
 }
 
@@ -83,19 +98,16 @@ fn reduces(function: &ElementwiseSpec, ty: Scalar) -> bool {
     (function.signatures.iter()).any(|it| it.result == ty && it.operands == [ty; 2])
 }
 
-fn reduces_halves(function: &ElementwiseSpec) -> bool {
+pub(crate) fn reduces_halves(function: &ElementwiseSpec) -> bool {
     reduces(function, Scalar::F16) || reduces(function, Scalar::Bf16)
 }
 
 /// A struct whose `call` combines two floats, if the function's switch is on.
-fn float_caller(function: &ElementwiseSpec, position: usize) -> Vec<String> {
+fn float_caller(function: &ElementwiseSpec, position: usize, callee: &str) -> Vec<String> {
     if !reduces_halves(function) {
         return Vec::new();
     }
-    let (switch, call) = (
-        float_switch(position),
-        format!("{}(__x0, __x1)", function.name),
-    );
+    let (switch, call) = (float_switch(position), format!("{callee}(__x0, __x1)"));
     let listed = (function.signatures.iter())
         .find(|it| it.result == Scalar::F32 && it.operands == [Scalar::F32; 2]);
     let (condition, place, result) = match listed {
@@ -274,7 +286,7 @@ impl<'a> Lifted<'a> {
     }
 }
 
-fn cpp_type(scalar: Scalar) -> &'static str {
+pub(crate) fn cpp_type(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "bool",
         Scalar::Char => "char",

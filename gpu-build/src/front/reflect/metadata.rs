@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 /// The debug info of one module. Nodes are parsed when asked for.
-pub(super) struct Metadata<'a> {
+pub(crate) struct Metadata<'a> {
     nodes: Vec<&'a str>,
     /// The `!dbg` attachment of each function and variable, by symbol.
     attachments: HashMap<String, &'a str>,
@@ -17,7 +17,7 @@ pub(super) struct Metadata<'a> {
 
 /// A node such as `!DIBasicType(name: "int", size: 32)`, or a list such as `!{!1, null}`.
 #[derive(Clone, Default)]
-pub(super) struct Node<'a> {
+pub(crate) struct Node<'a> {
     /// `DIBasicType`, or empty for a list.
     pub kind: &'a str,
     /// The number by which other nodes refer to it.
@@ -61,6 +61,11 @@ impl<'a> Metadata<'a> {
         };
         self.attachments.insert(symbol, reference);
         Some(())
+    }
+
+    /// One more than the highest number of a node.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
     }
 
     /// The node that describes a function or a variable.

@@ -2,7 +2,7 @@
 
 pub(crate) mod alignments;
 mod layout;
-mod metadata;
+pub(super) mod metadata;
 mod source;
 mod types;
 
@@ -159,6 +159,7 @@ fn kernel<'a>(
         generated: symbol.starts_with(GENERATED_PREFIX),
         doc: types.sources.comment_above(&location),
         alias: None,
+        language: Default::default(),
         symbol,
         scope,
         name,

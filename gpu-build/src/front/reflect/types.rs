@@ -189,6 +189,7 @@ impl<'a> Types<'a> {
             fields.push(Field {
                 name,
                 offset: member.offset,
+                is_private: false,
                 ty,
             });
         }

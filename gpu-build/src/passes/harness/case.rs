@@ -114,6 +114,7 @@ fn interface_of(module: &Module<'_>) -> Interface {
         scope: Vec::new(),
         name: function.name(),
         alias: None,
+        language: Default::default(),
         generated: false,
         doc: String::new(),
         location: Location::default(),

@@ -33,6 +33,7 @@ static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         headers: root.join("include"),
         triple: env!("GPU_BUILD_HOST").into(),
         namespace: "fixtures".into(),
+        rust: None,
         time_limit: Duration::from_secs(300),
     }
 });

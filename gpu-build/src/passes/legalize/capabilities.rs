@@ -19,6 +19,8 @@ pub(crate) struct Capabilities {
     pub passes_variadic_arguments: bool,
     /// Whether its own passes need the debug info and the source's variables as clang gave them.
     pub reads_source: bool,
+    /// The bytes of stack that recursion may take. `None` where the back end guards the stack itself.
+    pub recursion_budget: Option<u32>,
     /// Holds a kernel to a number of registers, for `__maxnreg__`.
     pub limit_registers: fn(&Module<'_>, Value, u64),
     /// Marks a variable as `__managed__`.

@@ -46,6 +46,9 @@ const FOLDER: Folder = Folder {
         ("shared_tables", |it| {
             it.answer(shared_tables::make_local(it.module).map_or("refused", |()| "accepted"))
         }),
+        ("stack_guard", |it| {
+            it.answer_all(stack_guard::add(it.module, &it.interface.kernels, 100))
+        }),
         ("struct_arguments", |it| {
             struct_arguments::pass_by_address(it.module, &it.kernels())
         }),
@@ -64,6 +67,7 @@ const TARGET: Capabilities = Capabilities {
     bad_call: direct_calls::BAD_CALL,
     passes_variadic_arguments: false,
     reads_source: false,
+    recursion_budget: None,
     limit_registers: |_, kernel, count| kernel.add_setting("registers", &count.to_string()),
     mark_managed: |_, _| {},
 };

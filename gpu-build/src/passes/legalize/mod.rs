@@ -23,6 +23,7 @@ pub(crate) mod references;
 pub(crate) mod restrict;
 pub(crate) mod routines;
 pub(crate) mod shared_tables;
+pub(crate) mod stack_guard;
 pub(crate) mod struct_arguments;
 pub(crate) mod variadic;
 pub(crate) mod watchdog;

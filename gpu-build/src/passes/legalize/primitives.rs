@@ -11,13 +11,15 @@ use std::sync::Arc;
 
 const SOURCE: &str = "#include <gpu/detail/primitives.h>";
 /// Each primitive's name starts with one of these, and no other function's does.
-const FAMILIES: [&str; 6] = [
+const FAMILIES: [&str; 8] = [
     "__gpu_thread_",
     "__gpu_block_",
     "__gpu_grid_",
+    "__gpu_lane_",
     "__gpu_warp_",
     "__gpu_atomic_",
     "__gpu_math_",
+    "__gpu_report_",
 ];
 
 /// For unoptimised IR. `compile` turns CUDA into IR for the module's target.

@@ -117,7 +117,7 @@ fn find(module: &Module<'_>, target: &Capabilities) -> Vec<(Value, String)> {
 fn last_in_user_code(path: &[Value]) -> Option<Location> {
     path.iter()
         .rev()
-        .filter_map(|step| step.location())
+        .flat_map(|step| step.call_stack())
         .find(|at| !at.file.starts_with(HEADERS_ALIAS) && !at.file.contains(CLANG_WRAPPERS))
 }
 
@@ -157,6 +157,9 @@ pub(crate) fn require_definitions(
 }
 
 fn advice_on_definition(module: &Module<'_>, spec: &ModuleSpec, symbol: &str) -> String {
+    if spec.is_rust() {
+        return "note: a device has no operating system, and of the C library only math and strings".into();
+    }
     let bare = |symbol: &str| {
         symbols::of_symbol(symbol)
             .split('(')

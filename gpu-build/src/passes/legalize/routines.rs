@@ -175,8 +175,11 @@ fn routines_for(instruction: Value, target: &Capabilities) -> Option<Vec<&'stati
                 return None;
             }
             let stem = name.split('.').nth(1)?;
-            if stem == "canonicalize" {
-                return Some(vec!["canonicalize"]);
+            match stem {
+                "canonicalize" => return Some(vec!["canonicalize"]),
+                "fptosi" if is_wide(instruction) => return Some(vec!["to_signed"]),
+                "fptoui" if is_wide(instruction) => return Some(vec!["to_unsigned"]),
+                _ => {}
             }
             if let Some((_, names)) = PAIRS.iter().find(|(pair, _)| *pair == stem) {
                 return Some(names.to_vec());

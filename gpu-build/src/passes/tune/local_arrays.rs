@@ -8,7 +8,7 @@
 
 use super::picked_indices;
 use crate::llvm::{Cfg, Module, Opcode, Value};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A thread has 255 registers.
 const MOST_BYTES: u64 = 255 * 4;
@@ -25,6 +25,26 @@ pub(crate) fn arrays_of(function: Value) -> Vec<Value> {
 pub(crate) fn stack_of(module: &Module<'_>, function: Value) -> u64 {
     let size = |array: Value| module.size_of(array.allocated_type());
     arrays_of(function).into_iter().map(size).sum()
+}
+
+/// The most that a function and those it calls have at once, where none is entered twice.
+pub(crate) fn deepest_stack(module: &Module<'_>, function: Value) -> u64 {
+    fn visit(module: &Module<'_>, function: Value, known: &mut HashMap<Value, u64>) -> u64 {
+        if let Some(bytes) = known.get(&function) {
+            return *bytes;
+        }
+        known.insert(function, 0);
+        let callees = function
+            .instructions()
+            .into_iter()
+            .filter_map(Value::callee);
+        let callees = callees.filter(|it| it.is_function() && !it.is_declaration());
+        let below = callees.map(|it| visit(module, it, known)).max();
+        let bytes = stack_of(module, function) + below.unwrap_or(0);
+        known.insert(function, bytes);
+        bytes
+    }
+    visit(module, function, &mut HashMap::new())
 }
 
 /// For optimised IR. Whether any loop was marked.

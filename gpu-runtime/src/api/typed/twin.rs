@@ -61,23 +61,6 @@ pub fn encoded<'a, T: Element>(value: &'a T, scratch: &'a mut MaybeUninit<T>) ->
     Arg::value(scratch)
 }
 
-/// Writes one field of a struct that is being encoded.
-#[inline]
-pub fn encode_field<F: Element>(value: F, bytes: &mut [u8], offset: usize) {
-    let bytes = &mut bytes[offset..][..size_of::<F>()];
-    // A union's earlier member may have left something where this one has padding.
-    bytes.fill(0);
-    value.encode(bytes);
-}
-
-/// Normalises one field of a struct.
-#[inline]
-pub fn normalize_field<F: Element>(bytes: &mut [u8], offset: usize) {
-    if F::NEEDS_NORMALIZING {
-        F::normalize(&mut bytes[offset..][..size_of::<F>()]);
-    }
-}
-
 /// The value that starts with as much of `bytes` as fits, and goes on with zeros.
 #[inline]
 pub fn decode<T: Element>(bytes: &[u8]) -> T {

@@ -269,6 +269,10 @@ impl Backend for Context {
         super::heap::exchange_size(self, bytes)
     }
 
+    fn reserve_stack(&'static self, bytes: usize) -> Result<()> {
+        super::heap::reserve_stack(self, bytes)
+    }
+
     fn load(&'static self, code: Code) -> Result<Box<dyn Program>> {
         Ok(Box::new(GpuProgram::load(self, code)?))
     }

@@ -1,10 +1,12 @@
-//! The size of the heap that NVIDIA's driver keeps for `malloc` in kernels.
+//! The memory that NVIDIA's driver keeps for kernels: a heap for `malloc`, and their stacks.
 
 use super::Context;
 use super::api::Status;
 use crate::model::error::{Error, Result};
 use crate::model::kind::DeviceKind;
+use crate::os::sync::lock;
 use std::ffi::c_int;
+use std::sync::Mutex;
 
 functions! {
     /// NVIDIA's alone.
@@ -15,6 +17,7 @@ functions! {
 }
 
 constants! {
+    STACK_BYTES: c_int = 0, "CU_LIMIT_STACK_SIZE";
     HEAP_BYTES: c_int = 2, "CU_LIMIT_MALLOC_HEAP_SIZE";
     INVALID_VALUE: Status = 1, "CUDA_ERROR_INVALID_VALUE";
 }
@@ -39,4 +42,19 @@ pub(super) fn exchange_size(
         Err(error) if error.driver_code() == Some(INVALID_VALUE) => Err(Error::heap_in_use(old)),
         result => result.map(|()| Some(old)),
     }
+}
+
+/// Raises the size of each thread's stack to `bytes`, if it is less. Only NVIDIA's images ask for that.
+pub(super) fn reserve_stack(context: &'static Context, bytes: usize) -> Result<()> {
+    /// Or a smaller request could undo a larger one.
+    static RAISING: Mutex<()> = Mutex::new(());
+    let api = context.driver.heap.as_ref().map_err(Error::clone)?;
+    let (_turn, on, mut old) = (lock(&RAISING), context.enter()?, 0);
+    // SAFETY: `old` is there to be written.
+    unsafe { call!(on, api.limit, &mut old, STACK_BYTES)? };
+    if old < bytes {
+        // SAFETY: it takes only numbers.
+        unsafe { call!(on, api.set_limit, STACK_BYTES, bytes)? };
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Reads the records of a channel. A kernel gone astray may have written anything there.
 
 use super::printf;
+use crate::model::text::with_floats;
 use gpu_abi::channel::{self, Message, RecordHeader, Tag};
 
 const UNREADABLE: &str =
@@ -37,7 +38,10 @@ pub(super) fn render(mut records: &[u8]) -> Vec<u8> {
             // A null format.
             (Some(Message::Printf), _) => {}
             (Some(Message::Println), _) => printf::line(&mut text, &values),
-            (None, _) => {
+            (Some(Message::Text), [Value::Text { bytes, .. }]) => {
+                text.extend(with_floats(&String::from_utf8_lossy(bytes)).as_bytes());
+            }
+            (Some(Message::Text) | None, _) => {
                 text.extend(UNREADABLE.as_bytes());
                 break;
             }

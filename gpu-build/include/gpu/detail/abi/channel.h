@@ -7,7 +7,15 @@
 
 namespace __gpu {
 
-enum class Failure : u32 { assertion = 1, trap, span_index, unreachable, stack_overflow, bad_call };
+enum class Failure : u32 {
+  assertion = 1,
+  trap,
+  span_index,
+  unreachable,
+  stack_overflow,
+  bad_call,
+  panic
+};
 
 struct Channel {
   u32 capacity;
@@ -39,7 +47,7 @@ struct Beacon {
   u64 doubted;
 };
 
-enum class Message : u16 { printf, println };
+enum class Message : u16 { printf, println, text };
 
 struct RecordHeader {
   u32 size;

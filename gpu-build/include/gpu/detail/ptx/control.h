@@ -34,13 +34,7 @@ __GPU_PTX() u32 read_smid() { return 0; }
 __GPU_PTX() u32 read_nsmid() { return 1; }
 __GPU_PTX() u32 read_nwarpid() { return 64; }
 
-__GPU_PTX() u32 read_dynamic_smem_size() {
-#ifdef __GPU_TARGET_CPU__
-  return __gpu_cpu_block()->dynamic_shared_bytes;
-#else
-  return dynamic_shared_bytes();
-#endif
-}
+__GPU_PTX() u32 read_dynamic_smem_size() { return dynamic_shared_bytes(); }
 
 __GPU_PTX() b64 op_createpolicy(f32 = 1) { return 0; }
 __GPU_PTX() void op_prefetch(void*) {}

@@ -145,6 +145,8 @@ __GPU_INLINE void fence() {
 template <Atomic Op, Scope S, class T>
 constexpr bool has_native_atomic = false;
 
+__GPU_INLINE u32 dynamic_shared_bytes() { return __gpu_cpu_block()->dynamic_shared_bytes; }
+
 __GPU_INLINE Channel* channel() { return __gpu_cpu_block()->channel; }
 
 [[noreturn]] __GPU_INLINE void exit_thread() { __gpu_cpu_exit(); }

@@ -31,6 +31,24 @@ __GPU_INLINE u32 lane_id() { return __nvvm_read_ptx_sreg_laneid(); }
 __GPU_INLINE void barrier() { __syncthreads(); }
 __GPU_INLINE u32 barrier_count(bool predicate) { return __nvvm_bar0_popc(predicate); }
 
+// Those two are undefined unless a warp's lanes come to the same instruction. These are not.
+#define __GPU_NATIVE_LOOSE_BARRIER
+__GPU_INLINE void loose_barrier() { __nvvm_barrier_sync(0); }
+__GPU_INLINE u32 loose_barrier_count(bool predicate) {
+  u32 count;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }"
+               : "=r"(count)
+               : "r"(u32(predicate))
+               : "memory");
+  return count;
+}
+
+__GPU_INLINE u32 dynamic_shared_bytes() {
+  u32 bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
+
 __GPU_INLINE u32 member_mask(u64 lanes) { return u32(lanes); }
 __GPU_INLINE u32 member_mask(Converged) { return __nvvm_activemask(); }
 

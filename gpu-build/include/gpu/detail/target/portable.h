@@ -3,6 +3,11 @@
 
 namespace __gpu {
 
+#ifndef __GPU_NATIVE_LOOSE_BARRIER
+__GPU_INLINE void loose_barrier() { barrier(); }
+__GPU_INLINE u32 loose_barrier_count(bool predicate) { return barrier_count(predicate); }
+#endif
+
 #ifndef __GPU_NATIVE_ACTIVE_LANES
 __GPU_INLINE u64 active_lanes() { return ballot(Converged{}, true); }
 #endif

@@ -1,0 +1,96 @@
+//! Makes rustc's IR for the host fit for any device.
+
+mod host_instructions;
+mod refusals;
+mod replacements;
+mod shared_memory;
+
+use super::signatures::Signatures;
+use super::symbols::{self, EXPORTED, MARK};
+use crate::llvm::{Linkage, Module, Place, Uses, Value};
+use crate::passes::legalize::call_graph::CallGraph;
+use crate::passes::legalize::direct_calls;
+use crate::support::failure::Failure;
+
+/// Unoptimised Rust is mostly small functions, and ways to panic that cannot be taken. This removes
+/// those once for all targets. It neither adds an access nor moves one, so the simulator sees the program's own.
+const SIMPLIFY: &str = "cgscc(inline,function(sroa,instsimplify,simplifycfg<no-speculate-blocks>,\
+    sroa,sccp,instsimplify,simplifycfg<no-speculate-blocks>,adce)),globaldce";
+
+/// What must come before any other pass.
+pub(super) fn prepare(module: &Module<'_>) -> Result<(), String> {
+    // Any call may lead to a barrier, and must then not be copied. The optimiser takes the mark off
+    // again where none does.
+    for function in module
+        .functions()
+        .into_iter()
+        .filter(|it| !it.is_intrinsic())
+    {
+        function.add_attribute(Place::Function, "convergent", 0);
+    }
+    module.run_passes("function(lower-invoke,unreachableblockelim)")?;
+    for function in module.definitions() {
+        function.remove_personality();
+        let calls = function
+            .instructions()
+            .into_iter()
+            .filter(|it| Uses::is_real_call(*it));
+        for call in calls.filter(|it| it.callee().is_some_and(|callee| !callee.is_function())) {
+            call.add_attribute(Place::Function, "convergent", 0);
+        }
+    }
+    module.run_passes("function(sroa)")
+}
+
+/// Leaves the module with only the functions that its wrappers call.
+pub(super) fn finish(module: &Module<'_>, signatures: &Signatures) -> Result<(), Failure> {
+    module.calls_to(MARK).into_iter().for_each(Value::erase);
+    for (index, signature) in signatures.kernels.iter().enumerate() {
+        module
+            .function(&signature.entry)
+            .inspect(|it| it.set_name(&symbols::entry(index)));
+    }
+    simplify(module).map_err(Failure::internal)?;
+    refusals::check(module, signatures)?;
+
+    // The stages that follow inline whatever can panic or print, unless a call forbids it.
+    for function in module.definitions() {
+        if function.has_attribute(Place::Function, "noinline")
+            && !function.has_attribute(Place::Function, "noreturn")
+        {
+            function
+                .calls()
+                .into_iter()
+                .for_each(|call| call.add_attribute(Place::Function, "noinline", 0));
+        }
+    }
+    module.verify().map_err(Failure::internal)
+}
+
+fn simplify(module: &Module<'_>) -> Result<(), String> {
+    shared_memory::lower(module)?;
+    replacements::replace_panics(module);
+    replacements::defer_floats(module);
+    host_instructions::replace(module)?;
+    for global in [module.functions(), module.variables()].concat() {
+        match global.name().starts_with(EXPORTED) {
+            true => global.export(),
+            false if global.is_declaration() => {}
+            false => global.set_linkage(Linkage::LLVMInternalLinkage),
+        }
+    }
+    module.run_passes("globaldce")?;
+    module.run_passes(SIMPLIFY)?;
+
+    let graph = CallGraph::new(module, &[]);
+    if !graph.has_pointers() {
+        return Ok(());
+    }
+    let exported = module
+        .definitions()
+        .into_iter()
+        .filter(|it| it.is_exported());
+    direct_calls::make_calls_direct(module, &graph, &graph.reach(exported), "llvm.trap");
+    replacements::keep_formatting_apart(module);
+    module.run_passes(SIMPLIFY)
+}

@@ -1,0 +1,95 @@
+//! Finds what no device can do, and says at which line a kernel asks for it.
+
+use crate::front::rust::signatures::Signatures;
+use crate::front::rust::symbols::{self, EXPORTED};
+use crate::llvm::{Module, Uses, Value};
+use crate::model::paths::HEADERS_ALIAS;
+use crate::support::failure::Failure;
+use std::collections::BTreeSet;
+
+/// How the intrinsics of the processors that can be hosts start.
+const PROCESSORS: [&str; 6] = ["x86", "aarch64", "loongarch", "ppc", "riscv", "s390"];
+
+/// For simplified IR, so that code which a constant rules out does not count.
+pub(super) fn check(module: &Module<'_>, signatures: &Signatures) -> Result<(), Failure> {
+    let mut obstacles = Vec::new();
+    for function in module.functions() {
+        obstacles.extend(problem(function).map(|what| (function.calls(), what)));
+        let assembly = function
+            .instructions()
+            .into_iter()
+            .filter(|it| it.assembly().is_some_and(|text| !text.trim().is_empty()));
+        obstacles.extend(assembly.map(|it| {
+            (
+                vec![it],
+                "reaches assembly code for the host's processor".into(),
+            )
+        }));
+    }
+
+    let mut errors = BTreeSet::new();
+    for (instructions, what) in obstacles {
+        let uses = Uses::reaching(instructions);
+        let entries = module
+            .definitions()
+            .into_iter()
+            .filter(|it| it.name().starts_with(EXPORTED));
+        for entry in entries.filter(|it| uses.contains(*it)) {
+            let mut kernels = signatures.kernels.iter().enumerate();
+            let kernel = kernels.find(|(index, _)| symbols::entry(*index) == entry.name());
+            let who = kernel.map_or("an elementwise function".into(), |it| {
+                format!("the kernel `{}`", it.1.kernel.name)
+            });
+            errors.insert(error(&uses.path(entry), &who, &what));
+        }
+    }
+    match errors.is_empty() {
+        true => Ok(()),
+        false => Err(Failure::Diagnostics(errors.into_iter().collect())),
+    }
+}
+
+/// What is wrong with calling a function.
+fn problem(function: Value) -> Option<String> {
+    let name = function.name();
+    match Vec::from_iter(name.splitn(3, '.'))[..] {
+        ["gpu", "allocates"] => Some("allocates memory, which a kernel in Rust cannot do. Use an array, or a buffer from the host".into()),
+        ["llvm", "threadlocal", _] => Some("reads a thread-local variable, which a device does not have".into()),
+        ["llvm", processor, _] if PROCESSORS.contains(&processor) => Some(format!(
+            "needs `{name}`, an instruction of the host's processor. `cfg(gpu_device)` can choose other code"
+        )),
+        ["llvm", ..] if !function.is_intrinsic() => Some(format!("needs `{name}`, which this clang does not know. A newer one may")),
+        _ => None,
+    }
+}
+
+/// `path` leads from an entry to an obstacle.
+fn error(path: &[Value], who: &str, what: &str) -> String {
+    // Innermost first.
+    let frames = Vec::from_iter(path.iter().rev().flat_map(|step| step.call_stack()));
+    let is_in_std = |file: &str| {
+        file.strip_prefix(HEADERS_ALIAS)
+            .is_some_and(|it| it.starts_with("std/"))
+    };
+    // What `std` needs of the system is beside the point.
+    let outermost = frames
+        .iter()
+        .rposition(|at| is_in_std(&at.file) && !at.file.ends_with("/alloc.rs"));
+    let what = outermost.map_or(what, |_| "uses a part of `std` that needs an operating system. A device has only `core` and gpu-kernel");
+    let mut lines = Vec::from_iter(
+        frames
+            .iter()
+            .skip(outermost.unwrap_or(0))
+            .filter(|at| !at.file.starts_with(HEADERS_ALIAS)),
+    );
+    lines.dedup();
+    match lines.split_first() {
+        None => format!("error: {who} {what}"),
+        Some((at, callers)) => {
+            let notes = callers
+                .iter()
+                .map(|at| format!("\n{at}: note: called from here"));
+            format!("{at}: error: {who} {what}{}", String::from_iter(notes))
+        }
+    }
+}

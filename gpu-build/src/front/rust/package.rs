@@ -1,0 +1,200 @@
+//! Has cargo build a module that is a crate, with its dependencies.
+//!
+//! cargo runs in the crate's own workspace, so its lock file, patches and registries apply.
+
+use super::library::Library;
+use super::rustc::{self, Rustc};
+use crate::support::cargo;
+use crate::support::failure::Failure;
+use serde_json::Value as Json;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Is set for all that the inner cargo runs.
+const NESTED: &str = "GPU_BUILD_NESTED";
+/// How the variables start that describe the outer package, which the inner cargo would pass on.
+const OUTER_VARIABLES: [&str; 6] = [
+    "CARGO_CFG_",
+    "CARGO_FEATURE_",
+    "CARGO_PRIMARY_PACKAGE",
+    "DEP_",
+    "OUT_DIR",
+    "RUSTC_WORKSPACE_WRAPPER",
+];
+
+pub(super) struct Built {
+    pub crate_name: String,
+    pub library: Library,
+    /// Its own copy, if it depends on that crate.
+    pub gpu_kernel: Option<Library>,
+    pub inputs: Vec<PathBuf>,
+    /// Until this is dropped, no other module's values of `defines` can replace the libraries.
+    pub lock: File,
+}
+
+pub(super) fn build(rustc: &Rustc<'_>, manifest: &Path) -> Result<Built, Failure> {
+    if cargo::setting(NESTED).is_some() {
+        let message = "a crate that is a module of kernels cannot have such modules itself, or \
+            depend on a package that has";
+        return Err(Failure::Tool(message.into()));
+    }
+    let folder = &rustc.rust.target_dir;
+    let lock = fs::create_dir_all(folder)
+        .and_then(|()| File::create(folder.join("modules.lock")))
+        .and_then(|file| file.lock().map(|()| file))
+        .map_err(|cause| Failure::io("write in", folder, &cause))?;
+
+    let mut command = command(rustc, "rustc", manifest);
+    command.args([
+        "--lib",
+        "--crate-type=rlib",
+        "--quiet",
+        "--message-format=json",
+    ]);
+    command
+        .args(["--target", &rustc.tools.settings.triple, "--target-dir"])
+        .arg(folder);
+    let flags = [rustc.device_flags(), vec![rustc::KEEP_NAMES.into()]].concat();
+    command
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+        .env("CARGO_INCREMENTAL", "0");
+    rustc.set_defines(&mut command);
+    let outcome = rustc.tools.run_command(command)?;
+    let events = rustc::messages(&String::from_utf8_lossy(&outcome.output));
+    if !outcome.succeeded {
+        let messages = Vec::from_iter(events.iter().map(|event| event["message"].clone()));
+        return Err(rustc::errors(&messages, &outcome));
+    }
+
+    let artifacts = Vec::from_iter(
+        events
+            .iter()
+            .filter(|it| it["reason"] == "compiler-artifact"),
+    );
+    let folders =
+        [folder.join(&rustc.tools.settings.triple), folder.clone()].map(|it| it.join("debug/deps"));
+    let library = |artifact: &Json| {
+        let rlib = file_ending(artifact, "rlib").filter(|it| !it.starts_with(&folders[1]))?;
+        let folders = folders.to_vec();
+        Some(Library { rlib, folders })
+    };
+    let real = |path: &Path| path.canonicalize().ok();
+    let is_own = |it: &&&Json| {
+        it["manifest_path"]
+            .as_str()
+            .is_some_and(|it| real(Path::new(it)) == real(manifest))
+    };
+    let own = artifacts
+        .iter()
+        .filter(is_own)
+        .find_map(|it| Some((name(it), library(it)?)));
+    let (crate_name, own) = own.ok_or_else(|| Failure::Tool("cargo built no library".into()))?;
+    let mut gpu_kernel = None;
+    for artifact in artifacts.iter().filter(|it| name(it) == "gpu_kernel") {
+        check_version(artifact)?;
+        gpu_kernel = gpu_kernel.or(library(artifact));
+    }
+    Ok(Built {
+        crate_name,
+        library: own,
+        gpu_kernel,
+        inputs: inputs(&artifacts, &workspace(rustc, manifest)?),
+        lock,
+    })
+}
+
+fn command(rustc: &Rustc<'_>, action: &str, manifest: &Path) -> Command {
+    let mut command = Command::new(&rustc.rust.cargo);
+    command.arg(action).arg("--manifest-path").arg(manifest);
+    command
+        .current_dir(&rustc.tools.settings.paths.root)
+        .env(NESTED, "1");
+    for (name, _) in std::env::vars_os() {
+        if OUTER_VARIABLES
+            .iter()
+            .any(|start| name.to_string_lossy().starts_with(start))
+        {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// The manifest of the crate's workspace.
+fn workspace(rustc: &Rustc<'_>, manifest: &Path) -> Result<PathBuf, Failure> {
+    let mut command = command(rustc, "locate-project", manifest);
+    command.args(["--workspace", "--message-format=plain"]);
+    let outcome = rustc.tools.run_command(command)?;
+    match outcome.succeeded {
+        true => Ok(outcome.into_text().trim_end().into()),
+        false => Err(Failure::Tool(outcome.messages)),
+    }
+}
+
+fn name(artifact: &Json) -> String {
+    artifact["target"]["name"]
+        .as_str()
+        .unwrap_or_default()
+        .replace('-', "_")
+}
+
+fn file_ending(artifact: &Json, extension: &str) -> Option<PathBuf> {
+    let files = artifact["filenames"]
+        .as_array()?
+        .iter()
+        .filter_map(Json::as_str);
+    files
+        .map(PathBuf::from)
+        .find(|file| file.extension().is_some_and(|it| it == extension))
+}
+
+/// The two crates speak to each other through names that any release may change.
+fn check_version(gpu_kernel: &Json) -> Result<(), Failure> {
+    let id = gpu_kernel["package_id"].as_str().unwrap_or_default();
+    match (
+        id.rsplit(['#', '@']).next().unwrap_or(id),
+        env!("CARGO_PKG_VERSION"),
+    ) {
+        (theirs, ours) if theirs == ours => Ok(()),
+        (theirs, ours) => Err(Failure::Tool(format!(
+            "the crate depends on gpu-kernel {theirs}, and gpu-build {ours} needs gpu-kernel {ours}"
+        ))),
+    }
+}
+
+/// The lock file stands for the crates that cargo has downloaded.
+fn inputs(artifacts: &[&Json], workspace: &Path) -> Vec<PathBuf> {
+    let mut inputs = vec![workspace.to_owned(), workspace.with_file_name("Cargo.lock")];
+    let is_local = |artifact: &&&Json| {
+        artifact["package_id"]
+            .as_str()
+            .is_some_and(|id| id.starts_with("path+"))
+    };
+    for artifact in artifacts.iter().filter(is_local) {
+        let named = [&artifact["manifest_path"], &artifact["target"]["src_path"]];
+        inputs.extend(
+            named
+                .into_iter()
+                .filter_map(Json::as_str)
+                .map(PathBuf::from),
+        );
+        // Beside `libNAME-HASH.rmeta`, or a procedural macro's library, lies `NAME-HASH.d`.
+        for file in artifact["filenames"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Json::as_str)
+        {
+            let file = Path::new(file).with_extension("d");
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let file = file.with_file_name(name.strip_prefix("lib").unwrap_or(&name));
+            let text = fs::read_to_string(file).unwrap_or_default();
+            inputs.extend(rustc::inputs(
+                &text,
+                workspace.parent().unwrap_or(workspace),
+            ));
+        }
+    }
+    inputs
+}
