@@ -6,14 +6,16 @@ from pathlib import Path
 import amd
 import build
 import report
+import rust
 from suite import COMPARED, LIBRARY_TESTS, MODULES, REPOSITORY
 
 
-def run(folder: Path) -> None:
+def run(folder: Path, in_rust: bool) -> None:
     # Only this step needs PyTorch.
-    from measure import measure
+    import measure
+    import rust_cases
 
-    device, rows = measure(folder / "code")
+    device, rows = (rust_cases.measure if in_rust else measure.measure)(folder / "code")
     print(f"{device}\n\n{report.table(rows)}")
     wrong = [
         f"{row.kernel} ({name})"
@@ -60,17 +62,24 @@ def main() -> None:
         action="store_true",
         help="time nothing, but compare our CUB's and Thrust's results with the real ones'",
     )
+    selection.add_argument(
+        "--rust", action="store_true", help="time the kernels that are written again in Rust"
+    )
     options = parser.parse_args()
     timed = tuple(module for module in MODULES if module.name in options.only)
     folder = options.folder.resolve()
     if options.step == "amd":
         amd.review(folder, options.arch)
-    if options.step in (None, "build"):
+    if options.step in (None, "build") and options.rust:
+        rust.build_both(folder, options.arch)
+    elif options.step in (None, "build"):
         build.build(
             folder, options.arch, options.distinct, COMPARED if options.agreement else timed
         )
-    if options.step in (None, "run"):
-        (agree if options.agreement else run)(folder)
+    if options.step in (None, "run") and options.agreement:
+        agree(folder)
+    elif options.step in (None, "run"):
+        run(folder, options.rust)
 
 
 main()
