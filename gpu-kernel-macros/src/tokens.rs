@@ -36,11 +36,14 @@ pub fn fill(template: &str, parts: impl IntoIterator<Item = TokenStream>) -> Tok
     })
 }
 
-/// Goes through all the tokens, also those in brackets. Where `replace` recognises the start of what
-/// it is given, it answers with a replacement and the number of tokens to drop.
+/// New tokens, and how many old ones they replace.
+pub type Replacement = (TokenStream, usize);
+
+/// Goes through all the tokens, also those in brackets. `replace` answers where it recognises the
+/// start of what it is given.
 pub fn rewrite(
     stream: TokenStream,
-    replace: &mut dyn FnMut(&[TokenTree]) -> Option<(TokenStream, usize)>,
+    replace: &mut dyn FnMut(&[TokenTree]) -> Option<Replacement>,
 ) -> TokenStream {
     let (tokens, mut output, mut at) = (Vec::from_iter(stream), TokenStream::new(), 0);
     while let Some(token) = tokens.get(at) {

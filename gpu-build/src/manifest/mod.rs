@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
                 root,
                 edits,
                 options: &shared,
-                sets_fmad: keys.get("fmad").is_some(),
+                sets_fmad: keys.contains_key("fmad"),
                 targets: &targets,
             },
         );
