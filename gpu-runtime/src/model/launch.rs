@@ -314,6 +314,7 @@ mod tests {
             (Launch::new(1, (33, 32)), "a block has 1056 threads"),
             (Launch::new(1 << 31, 1), "2147483648 blocks along x"),
             (Launch::new(1 << 24, 256), "the device can count"),
+            (Launch::new((1 << 22, 65535, 65535), (16, 1, 64)), "2^63"),
             (Launch::new(1, 1).shared_bytes(1001), "1001 bytes"),
             (
                 Launch::new(1, 1).shared_bytes(1u64 << 32),
@@ -325,7 +326,7 @@ mod tests {
             assert_eq!(error.kind(), ErrorKind::InvalidLaunch);
             assert!(error.to_string().contains(text), "{error}");
         }
-        let largest = Launch::new((1 << 24, 65535, 65535), (16, 1, 64)).shared_bytes(1000);
+        let largest = Launch::new((1 << 21, 65535, 65535), (16, 1, 64)).shared_bytes(1000);
         assert!(largest.shape(&amd).is_ok());
     }
 }
