@@ -235,18 +235,18 @@ fn matrix_instructions(assembly: &str) -> Vec<&str> {
 fn products_use_the_matrix_instructions_that_have_been_run() {
     let architectures = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"];
     let built = Built::new(&architectures, PRODUCTS);
-    // Exchanges on CDNA include those of the portable form, for a wave of one warp.
+    // Exchanges on CDNA include those in the loop of the portable form, for a wave of one warp.
     for (arch, kernel, instruction, count, exchanges) in [
-        ("gfx942", "halves", "v_mfma_f32_16x16x16_f16", 2, 10 + 32),
-        ("gfx942", "bfloats", "v_mfma_f32_16x16x16_bf16", 2, 10 + 32),
-        ("gfx942", "tf32s", "v_mfma_f32_16x16x8_xf32", 2, 10 + 32),
-        ("gfx942", "bytes", "v_mfma_i32_16x16x32_i8", 2, 10 + 32),
-        ("gfx942", "doubles", "v_mfma_f64_16x16x4_f64", 1, 8 + 24),
-        ("gfx90a", "halves", "v_mfma_f32_16x16x4f32", 8, 10 + 32),
-        ("gfx90a", "bfloats", "v_mfma_f32_16x16x4f32", 8, 10 + 32),
-        ("gfx90a", "tf32s", "v_mfma_f32_16x16x4f32", 4, 10 + 32),
-        ("gfx90a", "bytes", "v_mfma_i32_16x16x16i8", 4, 10 + 32),
-        ("gfx90a", "doubles", "v_mfma_f64_16x16x4f64", 1, 8 + 24),
+        ("gfx942", "halves", "v_mfma_f32_16x16x16_f16", 2, 10 + 8),
+        ("gfx942", "bfloats", "v_mfma_f32_16x16x16_bf16", 2, 10 + 8),
+        ("gfx942", "tf32s", "v_mfma_f32_16x16x8_xf32", 2, 10 + 8),
+        ("gfx942", "bytes", "v_mfma_i32_16x16x32_i8", 2, 10 + 8),
+        ("gfx942", "doubles", "v_mfma_f64_16x16x4_f64", 1, 8 + 6),
+        ("gfx90a", "halves", "v_mfma_f32_16x16x4f32", 8, 10 + 8),
+        ("gfx90a", "bfloats", "v_mfma_f32_16x16x4f32", 8, 10 + 8),
+        ("gfx90a", "tf32s", "v_mfma_f32_16x16x4f32", 4, 10 + 8),
+        ("gfx90a", "bytes", "v_mfma_i32_16x16x16i8", 4, 10 + 8),
+        ("gfx90a", "doubles", "v_mfma_f64_16x16x4f64", 1, 8 + 6),
         ("gfx1100", "halves", "v_wmma_f32_16x16x16_f16", 1, 20),
         ("gfx1100", "bfloats", "v_wmma_f32_16x16x16_bf16", 1, 20),
         ("gfx1100", "bytes", "v_wmma_i32_16x16x16_iu8", 2, 20),
