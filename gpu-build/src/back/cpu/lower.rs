@@ -17,6 +17,9 @@ use std::collections::{BTreeMap, HashSet};
 const STACK_BUDGET: u64 = 1 << 20;
 const CHECKED_STACK_BUDGET: u64 = 16 << 20;
 
+/// A larger step that can run by waves is not vectorised too, which would take long and gain little.
+const MOST_IN_THREE_FORMS: usize = 500;
+
 /// Gives the IR a GPU's meaning on the host. It comes before any pass.
 pub(super) fn adopt(module: &Module<'_>) {
     retarget::remove_gpu_traits(module);
@@ -90,13 +93,15 @@ pub(super) fn to_loops(
     } else {
         Form::Vectorised
     };
-    let waves = match flavour {
+    let (waves, by_wave) = match flavour {
         Flavour::X86 => waves::program(module, interface, &layout)?,
-        _ => None,
+        _ => (None, Vec::new()),
     };
     let entry = |(index, step): (usize, Step)| {
         let is_streaming = streaming::is_streaming(module, step);
-        let machine = split::at_waits(module, step, form);
+        let is_seldom_run = by_wave.contains(&index);
+        let is_compact = is_seldom_run && step.function.instructions().len() > MOST_IN_THREE_FORMS;
+        let machine = split::at_waits(module, step, if is_compact { Form::Compact } else { form });
         step.function.force_inline();
         step.function.set_linkage(Linkage::LLVMInternalLinkage);
         table::Entry {

@@ -16,9 +16,10 @@ const MOST_INLINED: usize = 1000;
 const MOST_OPTIMISED: usize = 8000;
 
 /// How much compile time a program is worth.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Form {
     /// A loop for each site, shaped for the vectoriser.
+    #[default]
     Vectorised,
     /// One loop for each kernel, which runs one thread after another.
     Compact,
@@ -43,8 +44,12 @@ pub(super) fn build(
     layout: &Layout,
     form: Form,
 ) -> Result<(), String> {
+    let form_of = |entry: &Entry<'_>| match entry.machine.form {
+        Form::Compact => Form::Compact,
+        _ => form,
+    };
     // `None` stands for whichever site the threads are at.
-    let sites = |entry: &Entry<'_>| match form {
+    let sites = |entry: &Entry<'_>| match form_of(entry) {
         Form::Vectorised => (0..=entry.machine.sites.len()).map(Some).collect(),
         Form::Compact | Form::Waves => vec![None],
     };
@@ -55,23 +60,23 @@ pub(super) fn build(
             |site| next[site],
         )
     };
-    let vectorise = form == Form::Vectorised;
     for entry in entries {
         let step = Step::find(module, entry.index).ok_or("a kernel was lost")?;
         sites(entry)
             .into_iter()
             .for_each(|site| Region::define(module, step, entry.index, site, words(entry, site)));
-        if form == Form::Compact && step.function.instructions().len() > MOST_INLINED {
+        if form_of(entry) == Form::Compact && step.function.instructions().len() > MOST_INLINED {
             step.function.forbid_inlining();
             step.function.set_name(&format!("{}.step", entry.symbol));
         }
     }
-    if vectorise {
+    if form == Form::Vectorised {
         module.run_passes("always-inline,function(sroa,early-cse,reassociate,instcombine<no-verify-fixpoint>,simplifycfg)")?;
     }
 
     let plan = |entry: &Entry<'_>, site: Option<usize>| {
         let (kernel, machine) = (entry.index, &entry.machine);
+        let vectorise = form_of(entry) == Form::Vectorised;
         let region = Region::find(module, kernel, site)?;
         guards::hoist(
             module,

@@ -25,6 +25,8 @@ pub(super) struct Site {
 /// What the runtime must know of a state machine.
 #[derive(Default)]
 pub(super) struct Machine {
+    /// The best form that it was split for.
+    pub form: Form,
     /// Numbered from 1. Where lanes wait at several, the earliest is the one to go first.
     pub sites: Vec<Site>,
     /// For the kernel's start and then each site: the longest key among the sites that come next.
@@ -56,6 +58,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
         let is_large = stack::total_bytes(&allocas) > MOST_ON_STACK;
         let frame_bytes = is_large.then(|| move_to_frame(module, step, &allocas, 1));
         return Machine {
+            form,
             frame_bytes: frame_bytes.unwrap_or(0),
             shares_frame: is_large,
             next_key_words: vec![0],
@@ -115,6 +118,7 @@ pub(super) fn at_waits(module: &Module<'_>, step: Step, form: Form) -> Machine {
         })
         .collect();
     Machine {
+        form,
         sites,
         next_key_words,
         slot_bytes,

@@ -31,16 +31,16 @@ const LANES: usize = WAVE_LANES as usize;
 /// A step with more instructions would take too long to compile in this form too.
 const MOST_INSTRUCTIONS: usize = 3000;
 
-/// A program with those kernels that can take this form, if there are any. The module's steps are
+/// A program with those kernels that can take this form, if there are any, and their indices. The module's steps are
 /// complete but for being split.
 pub(super) fn program<'c>(
     module: &Module<'c>,
     interface: &Interface,
     layout: &Layout,
-) -> Result<Option<Module<'c>>, String> {
+) -> Result<(Option<Module<'c>>, Vec<usize>), String> {
     // A second program would have copies of its own.
     if layout.variables.iter().any(|it| it.offset.is_none()) {
-        return Ok(None);
+        return Ok((None, Vec::new()));
     }
     let (kernels, asking) = (0..interface.kernels.len(), local_bounds::asking(module));
     let suits = |step: Step| {
@@ -52,7 +52,7 @@ pub(super) fn program<'c>(
     });
     let candidates = Vec::from_iter(candidates);
     if candidates.is_empty() {
-        return Ok(None);
+        return Ok((None, Vec::new()));
     }
 
     let module = module.clone();
@@ -97,11 +97,11 @@ pub(super) fn program<'c>(
     };
     let entries = Vec::from_iter(candidates.into_iter().filter_map(entry));
     if entries.is_empty() {
-        return Ok(None);
+        return Ok((None, Vec::new()));
     }
     module.run_passes("function(mem2reg)")?;
     program::build(&module, &entries, &Layout::default(), Form::Waves)?;
-    Ok(Some(module))
+    Ok((Some(module), entries.iter().map(|it| it.index).collect()))
 }
 
 fn is_small(step: Step) -> bool {

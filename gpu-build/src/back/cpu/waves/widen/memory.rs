@@ -10,6 +10,9 @@ use crate::llvm::{Type, Value};
 /// and lanes read both its ends, so the bytes between are there too.
 const WIDEST_LOAD: i64 = 1024;
 
+/// How many bytes ahead of a load in a loop the memory is fetched.
+const FETCH_DISTANCE: i64 = 2048;
+
 /// An access whose lanes lie at known offsets.
 #[derive(Clone)]
 struct Access {
@@ -163,6 +166,9 @@ impl Widener<'_> {
         let record = highest.constant - lowest.constant + access.size;
         // Values with patterns go ahead of their run, so a later member's address is there.
         let start = self.get(lowest.address);
+        if lowest.instruction == load {
+            self.fetch_ahead(&access, start, most - least + record);
+        }
         if let Some(member) =
             self.transpose(&access, start, access.constant - lowest.constant, record)
         {
@@ -180,6 +186,24 @@ impl Widener<'_> {
             first..first + count(access.ty)
         };
         Some(builder.shuffle(&[whole], access.offsets.into_iter().flat_map(of_lane)))
+    }
+
+    /// A wave reads one row at a time, and the processor does not fetch past the end of a page.
+    fn fetch_ahead(&self, access: &Access, start: Value, bytes: i64) {
+        let is_in_loop = self.cfg.loops.iter().any(|it| it.contains(&self.number));
+        if !is_in_loop || access.offsets[1] <= 0 {
+            return;
+        }
+        let (prefetch, long) = (
+            self.module.intrinsic("llvm.prefetch", &[start.ty()]),
+            self.module.context.int(64),
+        );
+        // For reading, into every cache, as data.
+        let [read, near, data] = [0, 3, 1].map(|it| self.word(it));
+        for line in 0..bytes / 64 {
+            let address = self.advanced(start, long.signed_constant(FETCH_DISTANCE + 64 * line));
+            self.builder().call(prefetch, &[address, read, near, data]);
+        }
     }
 
     /// Loads the member at `place` in records of which lanes read `bytes`, if that is four words or
