@@ -112,10 +112,7 @@ impl Tuning {
         if pins.is_empty() {
             return Ok(None);
         }
-        let fits = |label: &str| {
-            pins.iter()
-                .all(|pin| format!(" {label} ").contains(&format!(" {pin} ")))
-        };
+        let fits = |label: &str| pins.iter().all(|pin| has_setting(label, pin));
         let variants: Vec<_> = (0..self.labels.len())
             .filter(|&it| fits(self.labels[it]))
             .collect();
@@ -127,6 +124,15 @@ impl Tuning {
             false => Ok(Some(variants)),
         }
     }
+}
+
+/// A value may have spaces, so `T=unsigned` is no setting of `T=unsigned long N=1`.
+fn has_setting(label: &str, setting: &str) -> bool {
+    let (label, setting) = (format!(" {label} "), format!(" {setting} "));
+    label.match_indices(&setting).any(|(start, _)| {
+        let next = label[start + setting.len()..].split(' ').next();
+        next.is_none_or(|word| word.is_empty() || word.contains('='))
+    })
 }
 
 /// The values of a variant's macros.
@@ -263,4 +269,16 @@ impl Request<'_> {
 /// Whether a launch was refused before it began, for a reason that another variant may not share.
 fn cannot_launch(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::InvalidLaunch | ErrorKind::NoImage)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_setting_is_a_whole_value() {
+        let label = "T=unsigned long N=16";
+        assert!(has_setting(label, "T=unsigned long") && has_setting(label, "N=16"));
+        assert!(!has_setting(label, "T=unsigned") && !has_setting(label, "N=1"));
+    }
 }

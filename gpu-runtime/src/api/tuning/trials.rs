@@ -8,6 +8,7 @@ use crate::api::stream::Stream;
 use crate::engine::argument::Arg;
 use crate::engine::destination::Destination;
 use crate::engine::output::Capture;
+use crate::engine::profile;
 use crate::engine::region::{Readable, Region, Writable};
 use crate::engine::transfer;
 use crate::model::error::{Error, Result};
@@ -86,9 +87,9 @@ pub(super) unsafe fn run(
     };
     let silence = Capture::start(stream.device().state);
     // SAFETY: the caller vouches for each variant.
-    let times = unsafe { bench.race(contenders)? };
+    let times = profile::as_trials(|| unsafe { bench.race(contenders) });
     silence.finish();
-    Ok(times)
+    times
 }
 
 struct Bench<'a, 'args> {

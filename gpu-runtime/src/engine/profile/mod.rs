@@ -12,6 +12,7 @@ use crate::model::error::{Error, Result};
 use crate::os::environment::{self, Profiling};
 use crate::os::exit;
 use crate::os::sync::lock;
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -30,6 +31,8 @@ pub(crate) enum Activity {
     Download,
     Copy,
     Fill,
+    /// Any work of the tuner's, which the program did not ask for.
+    Trial,
 }
 
 impl Activity {
@@ -40,6 +43,7 @@ impl Activity {
             Self::Download => "[download]",
             Self::Copy => "[copy]",
             Self::Fill => "[fill]",
+            Self::Trial => "[tuning]",
         }
     }
 }
@@ -84,6 +88,10 @@ struct Profile {
 enum Sink {
     Table(Table),
     Trace(Trace),
+}
+
+thread_local! {
+    static IS_TUNING: Cell<bool> = const { Cell::new(false) };
 }
 
 static PROFILE: OnceLock<Result<Option<Profile>>> = OnceLock::new();
@@ -197,6 +205,10 @@ impl Track {
         if !self.profile.is_ours() || timeline.is_captured()? {
             return issue();
         }
+        let (activity, bytes) = match IS_TUNING.get() {
+            true => (Activity::Trial, 0),
+            false => (activity, bytes),
+        };
         let start = timeline.backend.record(EventKind::Timed)?;
         issue()?;
         // The work is queued, so the caller must not hear of a failure.
@@ -258,6 +270,14 @@ pub(crate) fn timed(
         None => issue(),
         Some(track) => track.measure(timeline, activity, bytes, &mut issue),
     }
+}
+
+/// Counts the work that this thread issues meanwhile as the tuner's.
+pub(crate) fn as_trials<T>(run: impl FnOnce() -> T) -> T {
+    IS_TUNING.set(true);
+    let result = run();
+    IS_TUNING.set(false);
+    result
 }
 
 /// Whether the profile is on. A driver's graph would hide its steps from it.

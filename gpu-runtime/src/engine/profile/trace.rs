@@ -52,6 +52,7 @@ impl Trace {
         let [start, length] = [span.start, span.length].map(|time| time.as_secs_f64() * 1e6);
         let details = match span.activity {
             Activity::Kernel(_) => r#""cat":"kernel""#.to_owned(),
+            Activity::Trial => r#""cat":"tuning""#.to_owned(),
             _ => format!(r#""cat":"memory","args":{{"bytes":{}}}"#, span.bytes),
         };
         self.write(&format!(

@@ -13,6 +13,7 @@ cases![
     a_winner_that_does_not_suit_gives_way,
     no_variant_can_launch,
     a_failing_trial_is_reported,
+    a_failing_trial_prints_nothing,
     constants_reach_every_variant,
     writes_that_cannot_be_copied_are_refused,
     a_kernel_that_allocates_is_not_timed,
@@ -157,6 +158,20 @@ fn a_failing_trial_is_reported(dev: &Device) -> Result<()> {
         "{error}"
     );
     assert_eq!(out.to_vec()?, [5]);
+    Ok(())
+}
+
+fn a_failing_trial_prints_nothing(dev: &Device) -> Result<()> {
+    let (launch, mut out) = (
+        allocating::Variant::fastest((), |_| single()),
+        dev.zeros(1)?,
+    );
+    let text = dev.capture_output(|| {
+        // SAFETY: one thread reads one element.
+        assert!(unsafe { allocating::complain(dev, launch, &mut out) }.is_err());
+        Ok(())
+    })?;
+    assert_eq!(text, "");
     Ok(())
 }
 

@@ -5,13 +5,20 @@ use serde_json::Value;
 use std::process::{Command, Output};
 use tuning_tests::kernels::marks as k;
 
-cases![the_table_counts_all_work, the_timeline_has_each_stream_in_order; once: a_bad_setting_is_an_error];
+cases![the_table_counts_all_work, the_timeline_has_each_stream_in_order, trials_have_a_row_of_their_own; once: a_bad_setting_is_an_error];
 
 /// Makes this program do some work on the device of this name.
 pub const DEVICE: &str = "PROFILE_TEST_DEVICE";
+/// Makes that work one tuned launch.
+const TUNES: &str = "PROFILE_TEST_TUNES";
 
 pub fn child(device: &str) -> Result<()> {
     let dev = Device::open(device)?;
+    if std::env::var_os(TUNES).is_some() {
+        let launch = k::Variant::fastest((), |_| Launch::new(1, 1));
+        // SAFETY: one thread writes one element.
+        return unsafe { k::store_int(&dev, launch, &mut dev.zeros(1)?) };
+    }
     let (x, mut y, mut float) = (dev.upload(&[1; 100])?, dev.zeros(100)?, dev.zeros(1)?);
     let graph = dev.record_graph(|recorder| {
         recorder.copy(&mut y, &x)?;
@@ -82,6 +89,23 @@ fn the_timeline_has_each_stream_in_order(dev: &Device) -> Result<()> {
         // Each piece of work depends on the one before. The slack is for rounding.
         assert!(start + length <= next + 1.0, "{pair:?}");
     }
+    Ok(())
+}
+
+fn trials_have_a_row_of_their_own(dev: &Device) -> Result<()> {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.envs([(DEVICE, dev.name()), (TUNES, "1"), ("GPU_PROFILE", "1")]);
+    let text = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    let calls = |name| {
+        let rows = text.lines().filter(|line| line.contains(name));
+        Vec::from_iter(rows.map(|row| row.split_whitespace().nth(2).unwrap()))
+    };
+    assert_eq!(
+        (calls("store_int"), calls("[copy]")),
+        (vec!["1"], vec![]),
+        "{text}"
+    );
+    assert!(calls("[tuning]")[0].parse::<u32>().unwrap() >= 12, "{text}");
     Ok(())
 }
 
