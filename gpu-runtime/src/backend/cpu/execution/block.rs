@@ -3,7 +3,7 @@
 use super::Grid;
 use super::arena::Arena;
 use super::tables::{Kernel, Site};
-use gpu_abi::cpu::{self, ALIGN, MAX_THREADS, Outcome, ROW};
+use gpu_abi::cpu::{self, ALIGN, MAX_THREADS, Outcome, ROW, Wait};
 use std::cell::RefCell;
 use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
@@ -194,7 +194,7 @@ impl Block {
     pub fn start_part(&mut self, index: [u32; 3], threads: Range<usize>) {
         self.record.block_idx = index;
         self.outcomes[self.latest][0] = 0;
-        self.call(threads);
+        self.call(threads, 0);
     }
 
     /// The site of all threads, if they are at one. Like all that follows, this is for a kernel that
@@ -249,10 +249,7 @@ impl Block {
     }
 
     pub fn resume_all(&mut self) {
-        match self.is_common {
-            true => self.call(0..self.thread_count()),
-            false => self.resume(0..self.thread_count()),
-        }
+        self.resume_through_barriers(0);
     }
 
     /// Resumes these threads, in as few calls as their sites and keys allow. After [`Self::spread`].
@@ -265,37 +262,57 @@ impl Block {
                 (self.outcomes[self.latest][index], end) = (row[0], first + run_length(row));
             }
             if self.outcomes[self.latest][0] != 0 {
-                self.call(first..end);
+                self.call(first..end, 0);
             }
             threads.start = end;
         }
     }
 
-    /// Runs threads whose last outcome is the latest.
+    /// Resumes all threads, and then again up to `most` times while they agree on a wait that needs
+    /// nothing of the scheduler.
     #[inline]
-    fn call(&mut self, threads: Range<usize>) {
+    pub fn resume_through_barriers(&mut self, most: u32) {
+        match self.is_common {
+            true => self.call(0..self.thread_count(), most),
+            false => self.resume(0..self.thread_count()),
+        }
+    }
+
+    /// Runs threads whose last outcome is the latest. Only a whole block may have `repeats`.
+    #[inline(always)]
+    fn call(&mut self, threads: Range<usize>, mut repeats: u32) {
         let [even, odd] = &mut self.outcomes;
-        let (state, agreed) = if self.latest == 0 {
-            (&*even, odd)
+        let (mut state, mut agreed) = if self.latest == 0 {
+            (even, odd)
         } else {
-            (&*odd, even)
+            (odd, even)
         };
-        let run = self.sites[state[0] as usize].run;
         let (begin, end) = (threads.start as u32, threads.end as u32);
-        // SAFETY: these threads are at this site with this key, the memory has the sizes in the
-        // kernel's table, and whoever made this block vouched for the kernel and its arguments.
-        let agreed_end = unsafe {
-            run(
-                &self.record,
-                self.arguments,
-                state,
-                self.slots,
-                begin,
-                end,
-                agreed,
-            )
+        let mut site = &self.sites[state[0] as usize];
+        let agreed_end = loop {
+            // SAFETY: these threads are at this site with this key, the memory has the sizes in the
+            // kernel's table, and whoever made this block vouched for the kernel and its arguments.
+            let agreed_end = unsafe {
+                (site.run)(
+                    &self.record,
+                    self.arguments,
+                    state,
+                    self.slots,
+                    begin,
+                    end,
+                    agreed,
+                )
+            };
+            self.latest ^= 1;
+            if repeats == 0 || agreed_end != end {
+                break agreed_end;
+            }
+            site = &self.sites[agreed[0] as usize];
+            if !matches!(site.wait, Wait::Barrier | Wait::Interleave) {
+                break agreed_end;
+            }
+            (state, agreed, repeats) = (agreed, state, repeats - 1);
         };
-        self.latest ^= 1;
         self.is_common = agreed_end - begin == self.thread_count;
         if !self.is_common && agreed_end > begin {
             self.fill_rows(threads.start..agreed_end as usize);

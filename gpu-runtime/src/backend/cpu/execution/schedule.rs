@@ -16,6 +16,9 @@ const PATIENCE: u32 = 64;
 /// A loop that polls may wait only at wave operations, and must still let other waves run.
 const STEPS_PER_TURN: u32 = 256;
 
+/// How many barriers a block whose threads agree may pass before the scheduler looks at it again.
+const BARRIERS_PER_STEP: u32 = 16;
+
 /// After this many rounds of polling, the blocks are probably waiting for another host thread.
 const ROUNDS_PER_OS_YIELD: u32 = 64;
 
@@ -61,7 +64,7 @@ pub(super) fn take_turn(
         } else if observer.is_none() && wait == Some(Wait::GridBarrier) {
             return Standing::AtGridBarrier;
         } else if observer.is_none() && wait.is_some_and(|wait| release_in_lockstep(block, wait)) {
-            block.resume_all();
+            block.resume_through_barriers(BARRIERS_PER_STEP);
             // Whichever wait ends a polling loop's trip, other blocks must get their turn.
             if let Some(Wait::Yield | Wait::Retry | Wait::ConvergedSync) = wait {
                 return Standing::Polling;
