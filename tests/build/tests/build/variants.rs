@@ -131,17 +131,20 @@ fn line_info_names_lines_on_every_target_and_changes_no_instruction() {
         ("kernels/helper.h", header),
     ]);
     let build = project.build().ok();
-    let instructions = |ptx: String| {
-        Vec::from_iter(
-            ptx.lines()
-                .filter(|line| line.ends_with(';'))
-                .map(str::to_owned),
-        )
-    };
-    assert_eq!(instructions(build.ptx("a")), instructions(build.ptx("b")));
     assert!(!build.ptx("b").contains(", debug"));
+    // ptxas refuses a folder that stands apart from the file's name.
+    assert!(build.ptx("b").contains(" \"kernels/a.cu\""));
 
     for target in ["sm_80", "gfx942", "cpu"] {
+        let instructions = |module| {
+            let text = build.assembly(module, target);
+            let lines = text.lines().filter_map(|line| line.strip_prefix('\t'));
+            let lines =
+                lines.filter(|line| line.starts_with(|c: char| c.is_lowercase() || c == '@'));
+            Vec::from_iter(lines.map(|line| line.split('#').next().unwrap().trim().to_owned()))
+        };
+        assert!(instructions("a").len() > 20, "{target}");
+        assert_eq!(instructions("a"), instructions("b"), "{target}");
         let places = |module| {
             let text = build.assembly(module, target);
             let rows = |directive| {
