@@ -141,6 +141,8 @@ pub(crate) enum Entry {
 
 /// A kernel on a device.
 pub(crate) struct Function {
+    /// The name of its module.
+    pub module: &'static str,
     pub table: &'static KernelTable,
     pub entry: Entry,
     pub limits: Limits,

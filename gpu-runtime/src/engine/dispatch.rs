@@ -90,7 +90,7 @@ pub(crate) unsafe fn launch(
     // SAFETY: the values have the parameters' sizes, the memory is the device's and is ordered on
     // this stream, and the caller vouches for the kernel.
     let start = || unsafe { timeline.backend.launch(&call) };
-    let issue = || profile::timed(timeline, Activity::Kernel(table.name), 0, start);
+    let issue = || profile::timed(timeline, Activity::of(function), 0, start);
     failure::flow_through_launch(timeline, &turn, call.channel, accesses, issue)?;
     let finished = turn.finish();
     match has_foreign {

@@ -91,7 +91,7 @@ impl Step {
     /// What a profile calls it, and the bytes that it moves.
     fn activity(&self) -> (Activity, usize) {
         match self {
-            Self::Launch { function, .. } => (Activity::Kernel(function.table.name), 0),
+            Self::Launch { function, .. } => (Activity::of(function), 0),
             Self::Fill { bytes, .. } => (Activity::Fill, *bytes),
             Self::Copy { bytes, .. } => (Activity::Copy, *bytes),
             Self::Texels(copy) => (Activity::Copy, copy.bytes()),

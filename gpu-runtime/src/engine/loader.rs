@@ -157,6 +157,7 @@ impl Loaded {
         let info = &self.device.info;
         let bound = resources.max_block_threads.unwrap_or(u32::MAX);
         Ok(self.functions[index].get_or_init(|| Function {
+            module: self.module.name,
             table,
             entry: found.entry,
             limits: Limits {

@@ -7,13 +7,14 @@ mod trace;
 
 use super::device::DeviceState;
 use super::order::Timeline;
-use crate::backend::{Event, EventKind};
+use crate::backend::{Event, EventKind, Function};
 use crate::model::error::{Error, Result};
 use crate::os::environment::{self, Profiling};
 use crate::os::exit;
 use crate::os::sync::lock;
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::fmt;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
@@ -26,7 +27,8 @@ const PATIENCE_AT_EXIT: Duration = Duration::from_secs(1);
 /// What a device spends time on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Activity {
-    Kernel(&'static str),
+    /// By its module's name and its own.
+    Kernel(&'static str, &'static str),
     Upload,
     Download,
     Copy,
@@ -36,15 +38,22 @@ pub(crate) enum Activity {
 }
 
 impl Activity {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Kernel(name) => name,
+    #[inline]
+    pub fn of(function: &Function) -> Self {
+        Self::Kernel(function.module, function.table.name)
+    }
+}
+
+impl fmt::Display for Activity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Kernel(module, name) => return write!(f, "{module}::{name}"),
             Self::Upload => "[upload]",
             Self::Download => "[download]",
             Self::Copy => "[copy]",
             Self::Fill => "[fill]",
             Self::Trial => "[tuning]",
-        }
+        })
     }
 }
 

@@ -60,8 +60,7 @@ impl fmt::Display for Table {
                 let mean = total.div_f64(*calls as f64);
                 write!(
                     f,
-                    "{share:>5.1}% {total:>9.1?} {calls:>9} {mean:>9.1?} {longest:>9.1?}  {}",
-                    activity.name()
+                    "{share:>5.1}% {total:>9.1?} {calls:>9} {mean:>9.1?} {longest:>9.1?}  {activity}"
                 )?;
                 if *bytes > 0 {
                     let rate = *bytes as f64 / total.as_nanos().max(1) as f64;
@@ -82,9 +81,9 @@ mod tests {
     fn rows_are_summed_and_the_longest_comes_first() {
         let mut table = Table::default();
         for (activity, bytes, micros) in [
-            (Activity::Kernel("blur"), 0, 100),
+            (Activity::Kernel("blur", "rows"), 0, 100),
             (Activity::Upload, 3_000_000, 1500),
-            (Activity::Kernel("blur"), 0, 400),
+            (Activity::Kernel("blur", "rows"), 0, 400),
         ] {
             let (start, length) = (Duration::ZERO, Duration::from_micros(micros));
             table.add(&Span {
@@ -100,7 +99,7 @@ mod tests {
 cuda:0 worked for 2.0ms
  share     total     calls      mean   longest  name
  75.0%     1.5ms         1     1.5ms     1.5ms  [upload] 3000000 bytes at 2.0 GB/s
- 25.0%   500.0µs         2   250.0µs   400.0µs  blur
+ 25.0%   500.0µs         2   250.0µs   400.0µs  blur::rows
 ";
         assert_eq!(table.to_string(), expected);
     }

@@ -46,12 +46,12 @@ impl Trace {
         }
         let name = span
             .activity
-            .name()
+            .to_string()
             .replace('\\', "\\\\")
             .replace('"', "\\\"");
         let [start, length] = [span.start, span.length].map(|time| time.as_secs_f64() * 1e6);
         let details = match span.activity {
-            Activity::Kernel(_) => r#""cat":"kernel""#.to_owned(),
+            Activity::Kernel(..) => r#""cat":"kernel""#.to_owned(),
             Activity::Trial => r#""cat":"tuning""#.to_owned(),
             _ => format!(r#""cat":"memory","args":{{"bytes":{}}}"#, span.bytes),
         };

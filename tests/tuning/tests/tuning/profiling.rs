@@ -59,10 +59,10 @@ fn the_table_counts_all_work(dev: &Device) -> Result<()> {
         [
             "1 [download] 400",
             "1 [upload] 400",
-            "1 store_float",
+            "1 marks::store_float",
             "2 [fill] 404",
             "3 [copy] 1200",
-            "3 store_int"
+            "3 marks::store_int"
         ],
         "{text}"
     );
@@ -80,7 +80,8 @@ fn the_timeline_has_each_stream_in_order(dev: &Device) -> Result<()> {
     let names = spans.iter().map(|it| it["name"].as_str().unwrap());
     assert_eq!(
         Vec::from_iter(names).join(" "),
-        "[upload] [fill] [fill] [copy] store_int [copy] store_int [copy] store_int [download] store_float"
+        "[upload] [fill] [fill] [copy] marks::store_int [copy] marks::store_int \
+         [copy] marks::store_int [download] marks::store_float"
     );
     assert_ne!(spans[9]["tid"], spans[10]["tid"]);
     for pair in spans.windows(2) {
