@@ -12,9 +12,9 @@ use crate::model::findings::Findings;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::{
     acquiring_loads, attributes, call_graph, contraction, cooperative, dynamic_shared,
-    empty_assembly, heap, index_variables, internalize, narrow_casts, primitives, printing, prune,
-    references, restrict, routines, shared_tables, stack_guard, struct_arguments, variadic,
-    watchdog,
+    empty_assembly, heap, index_variables, internalize, local_statics, narrow_casts, primitives,
+    printing, prune, references, restrict, routines, shared_tables, stack_guard, struct_arguments,
+    variadic, watchdog,
 };
 use crate::passes::ptx::{constant_bank, splice, thread_variables, translate};
 use crate::passes::tune::{cast_alignment, optimiser};
@@ -106,6 +106,9 @@ pub(super) fn run<'a>(
         _ => module.keep_lines(LineTables::Sections),
     }
     internalize::keep_only_interface(&module, &findings.interface).map_err(Failure::internal)?;
+    if unit.module.variant.is_some() {
+        local_statics::refuse(&module)?;
+    }
     if !target.passes_variadic_arguments {
         variadic::pass_in_buffers(&module);
     }

@@ -7,7 +7,7 @@ use crate::model::architectures::Architecture;
 use crate::model::findings::Findings;
 use crate::model::interface::Interface;
 use crate::model::paths::HEADERS_ALIAS;
-use crate::model::spec::Language;
+use crate::model::spec::{Language, ModuleSpec};
 use crate::passes::ptx;
 use crate::support::failure::Failure;
 use gpu_descriptor::{Kernel, Location};
@@ -143,7 +143,7 @@ impl Needs {
 /// The rules for one unit.
 pub(super) struct Limits<'a> {
     pub arch: &'a Architecture,
-    pub language: Language,
+    pub module: &'a ModuleSpec,
     /// If so, it judges the instructions that are newer than this crate.
     pub has_ptxas: bool,
     pub findings: &'a Findings,
@@ -164,7 +164,8 @@ impl Limits<'_> {
                 continue;
             };
             let (at, name) = (&kernel.location, &kernel.name);
-            if is_fatal && self.language == Language::Cuda {
+            // The tuner passes over such a variant.
+            if is_fatal && self.module.language == Language::Cuda && self.module.variant.is_none() {
                 errors.push(format!("{at}: error: kernel `{name}` {excess}"));
             } else {
                 left_out.insert(

@@ -124,7 +124,7 @@ impl Backend for Nvptx {
             let needs = Needs::of(&module, &text);
             let limits = Limits {
                 arch,
-                language: unit.module.language,
+                module: unit.module,
                 has_ptxas: tools.settings.toolchain.ptxas.is_some(),
                 findings,
             };

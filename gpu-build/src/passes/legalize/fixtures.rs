@@ -36,6 +36,9 @@ const FOLDER: Folder = Folder {
         ("internalize", |it| {
             internalize::keep_only_interface(it.module, &it.interface).unwrap()
         }),
+        ("local_statics", |it| {
+            it.answer(local_statics::refuse(it.module).map_or("refused", |()| "accepted"))
+        }),
         ("narrow_casts", |it| narrow_casts::widen(it.module)),
         ("primitives", primitives),
         ("printing", printing),

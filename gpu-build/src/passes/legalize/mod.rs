@@ -15,6 +15,7 @@ mod fixtures;
 pub(crate) mod heap;
 pub(crate) mod index_variables;
 pub(crate) mod internalize;
+pub(crate) mod local_statics;
 pub(crate) mod narrow_casts;
 pub(crate) mod primitives;
 pub(crate) mod printing;

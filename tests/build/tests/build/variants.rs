@@ -2,6 +2,7 @@
 
 use crate::BuildScript;
 use build_tests::{Outcome, Project};
+use gpu_descriptor::Entry;
 use std::collections::BTreeSet;
 
 fn tuned(source: &str) -> Project {
@@ -51,12 +52,30 @@ fn what_one_stub_cannot_serve_is_refused() {
             "a tuned module cannot have `count`",
         ),
         (
+            "__global__ void k(int* o) { static int calls; *o = ++calls; }",
+            "cannot have the `static` variable `k(int*)::calls`",
+        ),
+        (
             "static_assert(N == 1);",
             "cannot compile kernels/a.cu with N=2 for",
         ),
     ] {
         tuned(source).build().fails_with(&[part]);
     }
+}
+
+#[test]
+fn a_variant_with_too_much_shared_memory_is_left_out() {
+    let source = "__global__ void k(int* o) {\n\
+                    __shared__ int tile[N * 10000];\n\
+                    tile[o[0]] = 1;\n\
+                    o[1] = tile[o[2]];\n\
+                  }";
+    let project = tuned(source);
+    let build = project.build().ok();
+    let has_kernel =
+        |module| matches!(build.module(module).images[0].entries[0], Entry::Present(_));
+    assert_eq!(["a", "a@2"].map(has_kernel), [true, false]);
 }
 
 #[test]
