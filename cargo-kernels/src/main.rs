@@ -11,7 +11,6 @@ mod scaffold;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use origin::Origin;
 use project::{Project, Selection};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -32,7 +31,7 @@ enum Command {
         /// The folder to create
         path: PathBuf,
         #[command(flatten)]
-        origin: Origin,
+        options: scaffold::Options,
     },
     /// Add kernels to the package in a folder, or make the folder a project
     Init {
@@ -40,7 +39,7 @@ enum Command {
         #[arg(default_value = ".")]
         path: PathBuf,
         #[command(flatten)]
-        origin: Origin,
+        options: scaffold::Options,
     },
     /// Report the toolchain, the drivers and the devices
     Doctor,
@@ -100,8 +99,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command, out: &mut impl Write) -> Result<()> {
     match command {
-        Command::New { path, origin } => scaffold::new(&path, &origin),
-        Command::Init { path, origin } => scaffold::init(&path, &origin),
+        Command::New { path, options } => scaffold::new(&path, &options),
+        Command::Init { path, options } => scaffold::init(&path, &options),
         Command::Doctor => doctor::report(out),
         Command::Build {
             prebuilt,

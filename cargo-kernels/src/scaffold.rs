@@ -10,25 +10,61 @@ use std::path::Path;
 use std::process::Command;
 
 const BUILD_SCRIPT: &str = include_str!("../template/build.rs");
-const MAIN: &str = include_str!("../template/main.rs");
 const PROFILE: &str = include_str!("../template/profile.toml");
+const SETTINGS: &str = include_str!("../template/gpu.toml");
 
-pub fn new(folder: &Path, origin: &Origin) -> Result<()> {
+/// The first kernel, and what goes with it.
+struct Template {
+    /// The start of gpu.toml.
+    sources: &'static str,
+    kernel_path: &'static str,
+    kernel: &'static str,
+    main: &'static str,
+}
+
+const CPP: Template = Template {
+    sources: "# Every .cu and .hip file in these folders becomes a Rust module.\n\
+        sources = [\"kernels\"]\n",
+    kernel_path: "kernels/blas.cu",
+    kernel: include_str!("../template/blas.cu"),
+    main: include_str!("../template/main.rs"),
+};
+
+const RUST: Template = Template {
+    sources: "# Each of these files becomes a module of launching functions.\n\
+        sources = [\"kernels/blas.rs\"]\n",
+    kernel_path: "kernels/blas.rs",
+    kernel: include_str!("../template/rust/blas.rs"),
+    main: include_str!("../template/rust/main.rs"),
+};
+
+/// What `new` and `init` share.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Write the kernel in Rust, and not in CUDA C++
+    #[arg(long)]
+    rust: bool,
+    #[command(flatten)]
+    origin: Origin,
+}
+
+pub fn new(folder: &Path, options: &Options) -> Result<()> {
     ensure!(
         !folder.exists(),
         "{} already exists; `cargo kernels init` adds kernels to a folder",
         folder.display()
     );
-    init(folder, origin)
+    init(folder, options)
 }
 
-pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
+pub fn init(folder: &Path, options: &Options) -> Result<()> {
     ensure!(
         !folder.join("gpu.toml").exists(),
         "{} already has a gpu.toml",
         folder.display()
     );
-    let source = origin.source()?;
+    let source = options.origin.source()?;
+    let template = if options.rust { RUST } else { CPP };
     let manifest = folder.join("Cargo.toml");
     let is_fresh =
         !manifest.exists() && !folder.join("src").exists() && !folder.join("main.rs").exists();
@@ -36,7 +72,9 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
     if is_new_package {
         run(cargo().args(["init", "--quiet"]).arg(folder))?;
     }
-    for (name, table) in [("gpu-runtime", None), ("gpu-build", Some("--build"))] {
+    let crates = [("gpu-runtime", None), ("gpu-build", Some("--build"))];
+    let for_editors = options.rust.then_some(("gpu-kernel", Some("--dev")));
+    for (name, table) in crates.into_iter().chain(for_editors) {
         run(cargo()
             .args(["add", "--quiet", "--manifest-path"])
             .arg(&manifest)
@@ -46,38 +84,35 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
     let metadata = project::metadata(Some(&manifest))?;
     // Cargo reads profiles only from a workspace's root.
     if is_new_package && metadata.workspace_root.canonicalize()? == folder.canonicalize()? {
-        let file = fs::File::options().append(true).open(&manifest);
-        file.and_then(|mut file| file.write_all(PROFILE.as_bytes()))
-            .with_context(|| format!("cannot write {}", manifest.display()))?;
+        append(&manifest, PROFILE)?;
     }
 
-    let has_kernels = fs::read_dir(folder.join("kernels"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|file| {
-            file.path().extension().is_some_and(|extension| {
-                ["cu", "hip"]
-                    .iter()
-                    .any(|known| extension.eq_ignore_ascii_case(known))
-            })
-        });
+    let has_kernels = match options.rust {
+        true => folder.join(template.kernel_path).exists(),
+        false => has_cpp_files(&folder.join("kernels")),
+    };
     create(
         &folder.join("gpu.toml"),
-        include_str!("../template/gpu.toml"),
-    )?;
-    create(
-        &folder.join(".clangd"),
-        &clangd_settings(&manifest, &metadata)?,
+        &[template.sources, SETTINGS].concat(),
     )?;
     if !create(&folder.join("build.rs"), BUILD_SCRIPT)? {
         eprintln!("Add `gpu_build::build();` to the `main` of your build.rs.");
     }
     if !has_kernels {
-        create(
-            &folder.join("kernels/blas.cu"),
-            include_str!("../template/blas.cu"),
-        )?;
+        create(&folder.join(template.kernel_path), template.kernel)?;
+    }
+    if options.rust {
+        let mut targets = metadata
+            .workspace_packages()
+            .into_iter()
+            .flat_map(|it| &it.targets);
+        let kernel = folder.join(template.kernel_path).canonicalize()?;
+        if !targets.any(|it| it.src_path.canonicalize().is_ok_and(|path| path == kernel)) {
+            append(&manifest, include_str!("../template/rust/target.toml"))?;
+        }
+    } else {
+        let settings = clangd_settings(&manifest, &metadata)?;
+        create(&folder.join(".clangd"), &settings)?;
     }
 
     let main = folder.join("src/main.rs");
@@ -90,16 +125,28 @@ pub fn init(folder: &Path, origin: &Origin) -> Result<()> {
             "Add `mod kernels {{ gpu_runtime::include_kernels!(); }}` to your crate to call your kernels."
         );
     } else if is_fresh || only_greets {
-        fs::write(&main, MAIN).with_context(|| format!("cannot write {}", main.display()))?;
+        fs::write(&main, template.main)
+            .with_context(|| format!("cannot write {}", main.display()))?;
         eprintln!(
             "The project is ready: `cargo run` in {} runs its kernel.",
             folder.display()
         );
     } else {
-        create(&folder.join("examples/saxpy.rs"), MAIN)?;
+        create(&folder.join("examples/saxpy.rs"), template.main)?;
         eprintln!("The project is ready: `cargo run --example saxpy` runs its kernel.");
     }
     Ok(())
+}
+
+fn has_cpp_files(folder: &Path) -> bool {
+    let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
+    files.any(|file| {
+        file.path().extension().is_some_and(|extension| {
+            ["cu", "hip"]
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        })
+    })
 }
 
 /// Points clangd at the compilation database that each build writes.
@@ -144,6 +191,12 @@ fn create(path: &Path, text: &str) -> Result<bool> {
         .and_then(|()| fs::write(path, text))
         .with_context(|| format!("cannot write {}", path.display()))?;
     Ok(true)
+}
+
+fn append(path: &Path, text: &str) -> Result<()> {
+    let file = fs::File::options().append(true).open(path);
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn run(cargo: &mut Command) -> Result<()> {

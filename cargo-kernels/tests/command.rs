@@ -108,6 +108,42 @@ fn a_new_project_runs_and_can_be_looked_into() {
 }
 
 #[test]
+fn a_new_project_in_rust_runs_and_clippy_reads_its_kernel() {
+    let mut project = Project::new(&[]);
+    kernels(&project, "new --rust oxide").ok();
+    project.root.push("oxide");
+    project.pin_dependencies();
+    let cargo = |arguments| project.run(project.cargo(arguments).env("GPU_BUILD_TARGETS", "cpu"));
+
+    let run = cargo("run").ok();
+    assert!(
+        run.stdout.starts_with("[12.0, 14.0, 16.0, 18.0] on cpu"),
+        "{}",
+        run.stdout
+    );
+    let table = kernels(&project, "list").ok().stdout;
+    assert!(
+        table.contains(
+            "blas::saxpy  kernels/blas.rs:9\n  saxpy(y: Output<f32>, x: &[f32], a: f32)\n"
+        ),
+        "{table}"
+    );
+    let ptx = kernels(&project, "inspect saxpy --target sm_75")
+        .ok()
+        .stdout;
+    assert!(ptx.contains(".entry saxpy("), "{ptx}");
+
+    let lint = "clippy --all-targets -- -D warnings";
+    cargo(lint).ok();
+    project.edit("kernels/blas.rs", "*y += a", "*y = *y + a");
+    cargo(lint).fails_with(&["assign_op_pattern", "kernels/blas.rs:11"]);
+
+    project.edit("kernels/blas.rs", "global_id()]", "0.5]");
+    let report = cargo("build --all-targets").fails_with(&["--> kernels/blas.rs:11:"]);
+    assert_eq!(report.matches("error[E0277]").count(), 1, "{report}");
+}
+
+#[test]
 fn a_crate_with_prebuilt_kernels_needs_no_compiler() {
     let mut project = Project::new(&[]);
     kernels(&project, "new shipped").ok();
