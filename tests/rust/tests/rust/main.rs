@@ -17,6 +17,7 @@ mod waves;
 
 mod crates;
 mod language;
+mod meetings;
 mod memory;
 mod panics;
 mod printing;
@@ -28,6 +29,7 @@ fn main() -> std::process::ExitCode {
         crates::CASES,
         elementwise::CASES,
         language::CASES,
+        meetings::CASES,
         memory::CASES,
         minmax::CASES,
         panics::CASES,

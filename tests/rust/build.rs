@@ -1,5 +1,0 @@
-//! Compiles the kernels.
-
-fn main() {
-    gpu_build::build();
-}
