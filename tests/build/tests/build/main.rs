@@ -29,6 +29,7 @@ mod prebuilt;
 mod primitives;
 mod project_paths;
 mod rebuilds;
+mod rust;
 mod soundness;
 mod toolchain;
 mod variants;

@@ -67,8 +67,10 @@ fn cargo_reruns_the_build_for_what_matters_and_for_nothing_else() {
         .fails_with(&["`new` in `kernels`"]);
 }
 
-const CRATES: [&str; 5] = [
+const CRATES: [&str; 7] = [
     "gpu-abi",
+    "gpu-kernel-macros",
+    "gpu-kernel",
     "gpu-descriptor",
     "gpu-macros",
     "gpu-runtime",
@@ -146,6 +148,13 @@ fn it_builds_from_the_packaged_crates() {
         "Cargo.toml",
         "[workspace.dependencies]",
         &format!("{patches}\n[workspace.dependencies]"),
+    );
+    // gpu-build carries gpu-kernel's source through links, which packaging must follow.
+    project.write("app/kernels/idle.rs", "#[gpu_kernel::kernel] fn idle() {}");
+    project.edit(
+        "app/gpu.toml",
+        "sources = [",
+        "sources = ['kernels/idle.rs', ",
     );
     assert_eq!(project.run(&mut project.cargo("run")).ok().stdout, EXPECTED);
 }
