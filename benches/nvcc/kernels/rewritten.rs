@@ -50,7 +50,8 @@ fn scan(out: Rows<Quad<i32>>, input: &[Quad<i32>]) {
 
 const DEPTH: usize = 32;
 
-/// A row of `out` is a plane of the cube, so each thread goes down through the planes.
+/// A row of `out` is a plane of the cube, so each thread goes down through the planes. It keeps
+/// the cells of its own column, and reads them two steps before it needs them.
 #[kernel]
 fn stencil(mut out: Tiles<f32, DEPTH>, cube: &[f32], n: u32, rate: f32) {
     let (first, place) = out.origin();
@@ -59,18 +60,18 @@ fn stencil(mut out: Tiles<f32, DEPTH>, cube: &[f32], n: u32, rate: f32) {
         return;
     }
     let (n, area) = (n as usize, out.width());
-    let plane = |z: usize| &cube[z * area..][..area];
+    let cell = |z: usize| cube.get(z * area + place).copied().unwrap_or_default();
     let start = first.max(1);
-    let (mut below, mut here) = (plane(start - 1)[place], plane(start));
+    let mut column = [start - 1, start, start + 1, start + 2].map(cell);
     for z in start..(first + DEPTH).min(n - 1) {
-        let above = plane(z + 1);
-        let [centre, around @ ..] =
-            [place, place - 1, place + 1, place - n, place + n].map(|at| here[at]);
-        let change = around.iter().sum::<f32>() + below + above[place] - 6.0 * centre;
+        let [below, centre, above, next] = column;
+        column = [centre, above, next, cell(z + 3)];
+        let i = z * area + place;
+        let around = [i - 1, i + 1, i - n, i + n].map(|at| cube[at]);
+        let change = around.iter().sum::<f32>() + below + above - 6.0 * centre;
         if let Some(out) = out.get_mut(z - first, 0) {
             *out = rate.mul_add(change, centre);
         }
-        (below, here) = (centre, above);
     }
 }
 
