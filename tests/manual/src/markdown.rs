@@ -16,7 +16,7 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// Every sample in a language, in order.
+/// Every sample whose label is `language` and no more, in order.
 pub fn samples(language: &str) -> Vec<Sample> {
     let mut pages = Vec::new();
     for folder in ["", "docs/"] {
@@ -37,8 +37,7 @@ fn read(page: &str, language: &str) -> Vec<Sample> {
         if let Some(label) = text.trim().strip_prefix("```") {
             let block = lines.by_ref().map(|(text, _)| text);
             let block: Vec<&str> = block.take_while(|text| text.trim() != "```").collect();
-            let mut words = label.split(',').map(str::trim);
-            if words.next() == Some(language) && !words.any(|word| word == "ignore") {
+            if label == language {
                 let (before, after) = hidden_code(previous);
                 let code = format!("{before}\n{}\n{after}", block.join("\n"));
                 let page = page.to_owned();

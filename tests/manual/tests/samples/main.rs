@@ -1,4 +1,4 @@
-//! Builds the manual's C++ and TOML samples. Its Rust samples are compiled as part of this program.
+//! Builds the manual's kernels and TOML samples. Its samples for the host are compiled as part of this program.
 
 #[path = "../../src/markdown.rs"]
 mod markdown;
@@ -19,11 +19,17 @@ const LINKED: [(&str, &str); 2] = [
     ),
 ];
 
-/// A project with this package's kernel files.
+/// A project with this package's kernel files, and the samples in Rust that name theirs.
 fn project() -> Project {
     let project = Project::new(&[]);
     for (path, bytes) in snapshot(&Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels")) {
         project.write(Path::new("kernels").join(path), bytes);
+    }
+    for Sample { code, .. } in samples("rust,kernel") {
+        let first_line = code.trim_start().lines().next().unwrap();
+        if let Some(name) = first_line.strip_prefix("// kernels/") {
+            project.write(Path::new("kernels").join(name), &code);
+        }
     }
     project
 }
@@ -46,7 +52,13 @@ fn the_kernel_samples_compile() {
         let source = format!("#line {line} {page:?}\n{code}");
         project.write(format!("samples/sample{index}.cu"), source);
     }
-    let paths = "sources = ['samples']\ninclude = ['kernels/include']";
+    for (index, Sample { line, code, .. }) in samples("rust,kernel").iter().enumerate() {
+        project.write(
+            format!("samples/rust{index}.rs"),
+            "\n".repeat(line - 1) + code,
+        );
+    }
+    let paths = "sources = ['samples', 'samples/*.rs']\ninclude = ['kernels/include']";
     build(&project, &format!("{paths}\n{ONE_TARGET}"));
 }
 
