@@ -12,7 +12,7 @@ use core::slice;
 /// supported ways are `impl_element!`, for a `bytemuck::Pod` type, and `gpu-kernel`'s derive.
 // What our own impls promise: the type has no interior mutability. Any bytes are a valid value of
 // it once `normalize` has run over them, or at once if `NEEDS_NORMALIZING` is false. If it has
-// padding, it sets `HAS_PADDING` and overrides `encode`.
+// padding, it sets `HAS_PADDING` and overrides `encode`. `BOOLS` lists each `bool` in it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot go in device memory",
     label = "not plain data",
@@ -28,6 +28,10 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     fn normalize(bytes: &mut [u8]) {
         let _ = bytes;
     }
+
+    /// Where its `bool`s are.
+    #[doc(hidden)]
+    const BOOLS: Bools = Bools::None;
 
     /// Whether some of its bytes belong to no field.
     #[doc(hidden)]
@@ -56,6 +60,7 @@ numbers!(half::f16, half::bf16);
 // SAFETY: one byte, which `normalize` leaves 0 or 1.
 unsafe impl Element for bool {
     const NEEDS_NORMALIZING: bool = true;
+    const BOOLS: Bools = Bools::Itself;
 
     fn normalize(bytes: &mut [u8]) {
         for byte in bytes {
@@ -67,6 +72,7 @@ unsafe impl Element for bool {
 // SAFETY: an array is its elements and nothing else.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
     const NEEDS_NORMALIZING: bool = T::NEEDS_NORMALIZING;
+    const BOOLS: Bools = Bools::Repeated(size_of::<T>(), &T::BOOLS);
 
     fn normalize(bytes: &mut [u8]) {
         normalize_all::<T>(bytes);
@@ -79,6 +85,57 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
             true => encode_all(self, zeroed),
             // SAFETY: just checked.
             false => zeroed.copy_from_slice(unsafe { raw_bytes(self) }),
+        }
+    }
+}
+
+/// Which bytes of a type are `bool`s, in a form that constants can compare.
+///
+/// A kernel in Rust takes each to be 0 or 1. So the host's type for its data must have just the same.
+#[derive(Clone, Copy, Debug)]
+pub enum Bools {
+    /// No byte is.
+    None,
+    /// The type is `bool`.
+    Itself,
+    /// An array, with the size of an element.
+    Repeated(usize, &'static Bools),
+    /// A struct, with the offset and the size of each field.
+    Fields(&'static [(usize, usize, Bools)]),
+}
+
+impl Bools {
+    /// An entry of [`Bools::Fields`].
+    pub const fn field<F: Element>(offset: usize) -> (usize, usize, Self) {
+        (offset, size_of::<F>(), F::BOOLS)
+    }
+
+    /// Whether they are those of `T`.
+    pub const fn are_those_of<T: Element>(&self) -> bool {
+        let mut byte = 0;
+        if matches!(self, Self::None) {
+            return !T::NEEDS_NORMALIZING;
+        }
+        while byte < size_of::<T>() && self.has(byte) == T::BOOLS.has(byte) {
+            byte += 1;
+        }
+        byte == size_of::<T>()
+    }
+
+    const fn has(&self, byte: usize) -> bool {
+        match *self {
+            Self::None => false,
+            Self::Itself => true,
+            Self::Repeated(size, element) => element.has(byte % size),
+            Self::Fields(mut fields) => {
+                while let [(offset, size, field), rest @ ..] = fields {
+                    if byte >= *offset && byte - *offset < *size {
+                        return field.has(byte - *offset);
+                    }
+                    fields = rest;
+                }
+                false
+            }
         }
     }
 }
@@ -123,4 +180,18 @@ pub fn encode_all<T: Element>(values: &[T], zeroed: &mut [u8]) {
 pub unsafe fn raw_bytes<T>(values: &[T]) -> &[u8] {
     // SAFETY: without padding, every byte is initialised.
     unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bools_are_compared_by_their_bytes() {
+        let pair = Bools::Fields(&[(0, 1, Bools::Itself), (1, 1, Bools::Itself)]);
+        assert!(pair.are_those_of::<[bool; 2]>() && pair.are_those_of::<[[bool; 1]; 2]>());
+        assert!(!pair.are_those_of::<[u8; 2]>() && !pair.are_those_of::<[bool; 3]>());
+        assert!(!Bools::Fields(&[(1, 1, Bools::Itself)]).are_those_of::<[bool; 2]>());
+        assert!(Bools::None.are_those_of::<u16>() && !Bools::None.are_those_of::<[bool; 2]>());
+    }
 }

@@ -43,7 +43,7 @@ pub fn expand(definition: TokenStream) -> Result<TokenStream> {
         ..
     } = generics;
     Ok(fill(
-        "::gpu_kernel::__element!([$] $<$> [$] $);",
+        "::gpu_kernel::__element!(unsafe [$] $<$> [$] $);",
         [declarations, name.clone().into(), arguments, bounds, fields],
     ))
 }

@@ -38,13 +38,13 @@ pub fn expand(options: TokenStream, function: TokenStream) -> Result<TokenStream
     let (mut names, mut arguments) = (Vec::new(), TokenStream::new());
     for parameter in tokens::entries(&parameters) {
         let (name, ty) = split_parameter(parameter)?;
-        names.push(name);
+        names.push(name + ",");
         let reader = fill(
             "::gpu_kernel::__private::Parameter::<$>::NEW",
             [generics.without_lifetimes(ty)],
         );
         arguments.extend(fill(
-            "{ $.payload().vouch(); $.read(__arguments) },",
+            "{ $.payload().vouch(); unsafe { $.read(__arguments) } },",
             [reader.clone(), reader],
         ));
     }
@@ -55,12 +55,14 @@ pub fn expand(options: TokenStream, function: TokenStream) -> Result<TokenStream
         "#[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         fn $<$>(__arguments: &::gpu_kernel::__private::Arguments) where $ {
             use ::gpu_kernel::__private::{ByValue as _, Unvouched as _};
-            unsafe { $::<$>($) }
+            $ { $::<$>($) }
         }",
         [
             entry_name.clone(),
             generics.declarations.clone(),
             generics::bounds(rest),
+            // So rustc itself checks that a kernel which is described as safe is so.
+            code(has("unsafe").map_or("", |_| "unsafe")),
             name.clone().into(),
             generics.arguments.clone(),
             arguments,
@@ -68,24 +70,30 @@ pub fn expand(options: TokenStream, function: TokenStream) -> Result<TokenStream
     );
     let safety = has("unsafe").map_or("safe", |_| "unsafe");
     let mark = fill(
-        "::gpu_kernel::__private::mark($::<$>, ::core::concat!($, $), $);",
+        "{
+            let __max_threads = $;
+            unsafe { ::gpu_kernel::__private::mark($::<$>, ::core::concat!($, $), __max_threads) }
+        }",
         [
+            max_threads(options)?,
             entry_name,
             generics.arguments.clone(),
-            text(&format!("{safety}\n{}", names.join(","))),
+            text(&format!("{safety}\n{}", names.concat())),
             documentation(&attributes),
-            max_threads(options)?,
         ],
     );
-    // gpu.toml names the instances of a generic kernel.
-    let root = (generics.arguments.is_empty())
-        .then(|| fill("::gpu_kernel::__root!($);", [name.clone().into()]));
+    let root = match generics.arguments.is_empty() {
+        true => fill("::gpu_kernel::__root!($);", [name.clone().into()]),
+        // gpu.toml names its instances. This item cannot stand in an `impl` or a trait, where the
+        // entry's name would mean another function.
+        false => code("const _: () = ();"),
+    };
     Ok(TokenStream::from_iter([
         code("#[allow(dead_code)]"),
         join(&all[..all.len() - 1]),
         tokens::regroup(body, starting_with(mark, body.stream())),
         entry,
-        root.unwrap_or_default(),
+        root,
     ]))
 }
 
@@ -143,10 +151,12 @@ fn max_threads(options: TokenStream) -> Result<TokenStream> {
     }
 }
 
-/// Inner attributes have to stay first.
+/// Inner attributes have to stay first. The rest gets a block of its own, so that none of its items can
+/// take the place of one that `statement` names.
 fn starting_with(statement: TokenStream, body: TokenStream) -> TokenStream {
     let body = Vec::from_iter(body);
     let is_attribute = |it: &&[TokenTree]| is(&it[0], "#") && is(&it[1], "!");
     let start = 3 * body.chunks_exact(3).take_while(is_attribute).count();
-    TokenStream::from_iter([join(&body[..start]), statement, join(&body[start..])])
+    let parts = [join(&body[..start]), statement, join(&body[start..])];
+    fill("$ $ { $ }", parts)
 }

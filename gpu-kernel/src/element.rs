@@ -27,11 +27,11 @@ macro_rules! impl_element {
     )+};
 }
 
-/// What `#[derive(Element)]` expands to.
+/// What `#[derive(Element)]` expands to. It is `unsafe` because it pastes tokens into an `unsafe impl`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __element {
-    ([$($generics:tt)*] $name:ty [$($bounds:tt)*] $($field:tt: $ty:ty,)*) => {
+    (unsafe [$($generics:tt)*] $name:ty [$($bounds:tt)*] $($field:tt: $ty:ty,)*) => {
         // SAFETY: it is a struct of elements, each of which is normalised and encoded in its place.
         unsafe impl<$($generics)*> $crate::Element for $name
         where
@@ -41,6 +41,9 @@ macro_rules! __element {
             const NEEDS_NORMALIZING: bool = false $(|| <$ty as $crate::Element>::NEEDS_NORMALIZING)*;
             const HAS_PADDING: bool = 0 $(+ ::core::mem::size_of::<$ty>())* != ::core::mem::size_of::<Self>()
                 $(|| <$ty as $crate::Element>::HAS_PADDING)*;
+            const BOOLS: $crate::__private::Bools = $crate::__private::Bools::Fields(&[
+                $($crate::__private::Bools::field::<$ty>(::core::mem::offset_of!(Self, $field))),*
+            ]);
 
             #[inline]
             fn normalize(_bytes: &mut [u8]) {
@@ -49,7 +52,9 @@ macro_rules! __element {
 
             #[inline]
             fn encode(&self, _bytes: &mut [u8]) {
-                $($crate::__private::encode_field(self.$field, _bytes, ::core::mem::offset_of!(Self, $field));)*
+                // Another macro may have changed the struct since the derive saw it.
+                let _ = || Self { $($field: self.$field),* };
+                $($crate::__private::encode_field::<$ty>(self.$field, _bytes, ::core::mem::offset_of!(Self, $field));)*
             }
         }
     };
@@ -62,10 +67,12 @@ struct Words<T>(MaybeUninit<T>);
 /// Passes each word of a value through `exchange`, which may return any bits.
 #[inline]
 pub(crate) fn exchange_words<T: Element>(value: T, exchange: impl Fn(u32) -> u32) -> T {
-    let mut words = MaybeUninit::<Words<T>>::zeroed();
+    let mut words = MaybeUninit::<Words<T>>::uninit();
     let start = words.as_mut_ptr();
     // SAFETY: `words` is initialised, aligned for words and for `T`, and never gets padding.
     unsafe {
+        // In place, since moving a value need not keep the bytes of its padding.
+        start.write_bytes(0, 1);
         match T::HAS_PADDING {
             true => value.encode(core::slice::from_raw_parts_mut(
                 start.cast(),

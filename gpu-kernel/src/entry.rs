@@ -181,15 +181,18 @@ impl<T> Unvouched for Payload<T> {}
 unsafe extern "Rust" {
     /// As on the host.
     #[link_name = "gpu.kernel"]
-    pub safe fn mark(entry: fn(&Arguments), description: &'static str, max_threads: usize);
+    pub unsafe fn mark(entry: fn(&Arguments), description: &'static str, max_threads: usize);
 }
 
 /// Stands at the start of a kernel, where gpu-build reads and removes it.
 ///
-/// The lines of `description` are `safe` or `unsafe`, the parameters' names, and the doc comment.
+/// The lines of `description` are `safe` or `unsafe`, each parameter's name with a comma, and the doc comment.
+///
+/// # Safety
+/// `#[kernel]` wrote `entry` and `description`, for one function.
 #[cfg(not(gpu_device))]
 #[inline]
-pub fn mark(_entry: fn(&Arguments), _description: &'static str, _max_threads: usize) {}
+pub unsafe fn mark(_entry: fn(&Arguments), _description: &'static str, _max_threads: usize) {}
 
 /// Checks that option of `#[kernel]`.
 pub const fn max_threads(count: usize) -> usize {
@@ -240,10 +243,11 @@ macro_rules! __instance {
 }
 
 /// Gives a function one signature and a name that C++ can call, for an entry of `elementwise`.
+/// It is `unsafe` because C++ must call that name with those types.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __elementwise {
-    ($symbol:literal, $function:expr, $result:ty, $($operand:ident: $ty:ty),*) => {
+    (unsafe $symbol:literal, $function:expr, $result:ty, $($operand:ident: $ty:ty),*) => {
         const _: () = {
             #[unsafe(export_name = $symbol)]
             fn call(result: &mut ::core::mem::MaybeUninit<$result>, $($operand: &$ty),*) {

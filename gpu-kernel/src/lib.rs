@@ -122,5 +122,5 @@ pub mod __private {
     #[cfg(gpu_device)]
     pub use crate::panic::{NoHeap, handle_panic};
     pub use crate::print::print;
-    pub use gpu_abi::element::{encode_field, normalize_field};
+    pub use gpu_abi::element::{Bools, encode_field, normalize_field};
 }

@@ -12,7 +12,7 @@ primitives! {
     safe fn lane_id() -> u32;
     safe fn lane_sync();
     safe fn lane_ballot(predicate: bool) -> u64;
-    // `lanes` must include the caller's.
+    // `lanes` must include the caller's, and `from` must be below the wave's size.
     unsafe fn lane_read(lanes: u64, value: u32, from: u32) -> u32;
     safe fn lane_shuffle_up(value: u32, distance: u32) -> u32;
     safe fn lane_shuffle_down(value: u32, distance: u32) -> u32;
@@ -61,7 +61,7 @@ pub fn all(predicate: bool) -> bool {
 #[inline]
 pub fn shuffle<T: Element>(value: T, from_lane: usize) -> T {
     // SAFETY: the whole wave includes this lane.
-    unsafe { read(whole_wave(), value, wrapped(from_lane)) }
+    unsafe { read(whole_wave(), value, from_lane as u32) }
 }
 
 /// The `value` of the lane that is `distance` lower, modulo the wave's size. With none, its own.
@@ -170,7 +170,7 @@ fn scan_scattered<T: Element>(lanes: u64, mut value: T, combine: &impl Fn(T, T) 
     let (rank, mut link, mut step) = (below(lanes).count_ones(), previous(lanes), 1);
     while step < lanes.count_ones() {
         // SAFETY: this lane is among `lanes`.
-        let (lower, further) = unsafe { (read(lanes, value, link), lane_read(lanes, link, link)) };
+        let (lower, further) = unsafe { (read(lanes, value, link), read(lanes, link, link)) };
         if rank >= step {
             value = combine(lower, value);
         }
@@ -189,10 +189,13 @@ fn for_each_doubling(mut visit: impl FnMut(usize)) {
     }
 }
 
+/// `from` may be any number, as it is when it came from a lane that was making another call.
+///
 /// # Safety
 /// `lanes` includes this one.
 #[inline]
 unsafe fn read<T: Element>(lanes: u64, value: T, from: u32) -> T {
+    let from = wrapped(from as usize);
     // SAFETY: the caller vouches for the lanes.
     exchange_words(value, |word| unsafe { lane_read(lanes, word, from) })
 }

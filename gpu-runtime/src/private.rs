@@ -13,7 +13,7 @@ pub use crate::engine::argument::Arg;
 pub use crate::model::table::{
     Blob, Code, ImageTable, KernelTable, ModuleTable, NativeTable, ParamKind, ParamTable,
 };
-pub use gpu_abi::element::{encode_field, normalize_field};
+pub use gpu_abi::element::{Bools, encode_field, normalize_field};
 
 use crate::api::module::Module;
 

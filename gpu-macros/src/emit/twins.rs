@@ -33,7 +33,8 @@ pub(super) fn emit(types: &Types<'_>) -> TokenStream {
             (Shape::Enum { repr, enumerators }, _) => twin.enumeration(*repr, enumerators),
         };
         let home = &types.homes[id];
-        quote!(pub mod #home { #items })
+        let bools = (types.in_safe_kernels.contains(id)).then(|| twin.check_bools());
+        quote!(pub mod #home { #items #bools })
     });
     let allowances = super::allowances();
     quote! {
@@ -233,12 +234,35 @@ impl Twin<'_> {
         checks
     }
 
+    /// No other check covers a mapped type's private fields, or a twin's fields that are bytes.
+    fn check_bools(&self) -> TokenStream {
+        let (name, bools) = (&self.name, self.types.bools_in(self.def));
+        let message = format!(
+            "the host's type for `{}` must have a `bool` just where the kernel's has one, since a \
+             safe kernel takes each to be valid",
+            self.cpp_name()
+        );
+        quote! {
+            #[allow(long_running_const_eval)]
+            const _: () = ::core::assert!(#bools.are_those_of::<#name>(), "{}", #message);
+        }
+    }
+
     pub fn element(&self, slots: &[Slot]) -> TokenStream {
         let name = &self.name;
         let size = number(self.def.size);
         let fields = slots.iter().map(|slot| &slot.name);
         let types: Vec<_> = slots.iter().map(|slot| &slot.ty).collect();
         let offsets: Vec<_> = slots.iter().map(|slot| number(slot.offset)).collect();
+        let may_hold_bools = |ty| self.types.holds_bool(ty) || self.types.holds_mapped(ty);
+        let mut stored = self.def.fields().iter();
+        let bools = stored.any(|it| may_hold_bools(&it.ty)).then(|| {
+            quote! {
+                const BOOLS: ::gpu_runtime::__private::Bools = ::gpu_runtime::__private::Bools::Fields(
+                    &[#(::gpu_runtime::__private::Bools::field::<#types>(#offsets)),*]
+                );
+            }
+        });
         quote! {
             // SAFETY: every field is an element, at an offset that is asserted.
             unsafe impl ::gpu_runtime::Element for #name {
@@ -246,6 +270,7 @@ impl Twin<'_> {
                     false #(|| <#types as ::gpu_runtime::Element>::NEEDS_NORMALIZING)*;
                 const HAS_PADDING: bool = 0 #(+ ::core::mem::size_of::<#types>())* != #size
                     #(|| <#types as ::gpu_runtime::Element>::HAS_PADDING)*;
+                #bools
                 #[inline]
                 fn normalize(__bytes: &mut [u8]) {
                     #(::gpu_runtime::__private::normalize_field::<#types>(__bytes, #offsets);)*

@@ -3,10 +3,11 @@
 use super::{ident, number, up};
 use crate::error::Result;
 use crate::layout::{self, Plan, Search};
-use gpu_descriptor::{Descriptor, Scalar, Shape, Type, TypeDef, TypeId, naming};
-use proc_macro2::{Ident, TokenStream};
+use crate::unify::payload;
+use gpu_descriptor::{Descriptor, Language, Scalar, Shape, Type, TypeDef, TypeId, naming};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) struct Types<'a> {
     pub definitions: &'a BTreeMap<TypeId, TypeDef>,
@@ -14,7 +15,10 @@ pub(super) struct Types<'a> {
     pub homes: BTreeMap<&'a TypeId, Ident>,
     /// The user's own types.
     pub mapped: BTreeMap<&'a TypeId, &'a str>,
+    /// Those that a safe kernel in Rust takes, at any depth.
+    pub in_safe_kernels: BTreeSet<&'a TypeId>,
     aligned: Search,
+    with_bool: Search,
     with_mapped: Search,
     with_address: Search,
 }
@@ -52,7 +56,9 @@ impl<'a> Types<'a> {
             definitions,
             homes: homes.map(|(i, id)| (id, format_ident!("t{i}"))).collect(),
             mapped,
+            in_safe_kernels: in_safe_kernels(descriptor),
             aligned: Search::default(),
+            with_bool: Search::default(),
             with_mapped: Search::default(),
             with_address: Search::default(),
         })
@@ -68,6 +74,41 @@ impl<'a> Types<'a> {
         self.with_mapped.finds(ty, self.definitions, &is_mapped)
     }
 
+    pub fn holds_bool(&self, ty: &Type) -> bool {
+        let is_bool = |ty: &Type| *ty == Type::Scalar(Scalar::Bool);
+        self.with_bool.finds(ty, self.definitions, &is_bool)
+    }
+
+    /// An expression for where the kernels have `bool`s in a struct.
+    pub fn bools_in(&self, def: &TypeDef) -> TokenStream {
+        let with_bools = def.fields().iter().filter(|it| self.holds_bool(&it.ty));
+        let fields = Vec::from_iter(with_bools.map(|field| {
+            let (offset, size) = (number(field.offset), self.size(&field.ty));
+            let bools = self.bools(&field.ty);
+            quote!((#offset, #size, #bools))
+        }));
+        match fields.is_empty() {
+            true => quote!(::gpu_runtime::__private::Bools::None),
+            false => quote!(::gpu_runtime::__private::Bools::Fields(&[#(#fields),*])),
+        }
+    }
+
+    /// For a type that holds some.
+    fn bools(&self, ty: &Type) -> TokenStream {
+        match ty {
+            Type::Defined(id) => self.bools_in(&self.definitions[id]),
+            Type::Array { element, .. } => {
+                let (size, bools) = (self.size(element), self.bools(element));
+                quote!(::gpu_runtime::__private::Bools::Repeated(#size, &#bools))
+            }
+            _ => quote!(::gpu_runtime::__private::Bools::Itself),
+        }
+    }
+
+    fn size(&self, ty: &Type) -> Literal {
+        number(layout::size_and_align(ty, self.definitions).0)
+    }
+
     /// Whether a pointer, a span, a tensor map or the handle of an image is stored in `ty`.
     pub fn holds_address(&self, ty: &Type) -> bool {
         let is_address = |ty: &Type| {
@@ -81,7 +122,7 @@ impl<'a> Types<'a> {
 
     /// Whether a value of this type gives a kernel memory to write, by any chain of pointers.
     pub fn leads_to_writes(&self, ty: &Type) -> bool {
-        let (mut pending, mut seen) = (vec![ty], std::collections::BTreeSet::new());
+        let (mut pending, mut seen) = (vec![ty], BTreeSet::new());
         while let Some(ty) = pending.pop() {
             match ty {
                 Type::Pointer { mutable: true, .. }
@@ -150,4 +191,20 @@ impl<'a> Types<'a> {
             _ => quote!(#name),
         }
     }
+}
+
+fn in_safe_kernels(descriptor: &Descriptor) -> BTreeSet<&TypeId> {
+    let kernels = descriptor.modules.iter().flat_map(|it| &it.kernels);
+    let safe = kernels.filter(|it| it.language == Language::SafeRust);
+    let mut pending = Vec::from_iter(safe.flat_map(|it| &it.params).map(|it| payload(&it.ty)));
+    let mut found = BTreeSet::new();
+    while let Some(ty) = pending.pop() {
+        if let Type::Defined(id) = ty.innermost()
+            && found.insert(id)
+        {
+            let fields = descriptor.types.get(id).map(TypeDef::fields);
+            pending.extend(fields.into_iter().flatten().map(|field| &field.ty));
+        }
+    }
+    found
 }

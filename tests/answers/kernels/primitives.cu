@@ -162,6 +162,17 @@ __global__ void a_lock_within_a_warp(int* o) {
   __gpu_atomic_store_u32((u32*)o + 1, 0, 1);
 }
 
+DECLARE(bool, atomic_reaches, const void*)
+
+// launch: 1 1 0
+// expect: 1 1
+// skip: nvcc
+__global__ void atomics_reach_buffers_and_shared_memory(int* o) {
+  __shared__ int staged;
+  o[0] = __gpu_atomic_reaches(o);
+  o[1] = __gpu_atomic_reaches(&staged);
+}
+
 #define MATH(name, T) DECLARE(T, math_##name##_##T, T)
 MATH(exp2_approx, f32) MATH(log2_approx, f32) MATH(rsqrt_approx, f32) MATH(sin_approx, f32)
 MATH(cos_approx, f32) MATH(tanh_approx, f32) MATH(exp2_flushed, f32) MATH(log2_flushed, f32)

@@ -3,11 +3,11 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-use core::sync::atomic::Ordering::{AcqRel, Relaxed};
-use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicI32, AtomicU8, AtomicU32, AtomicU64};
 use gpu_kernel::atomic::{AtomicF32, AtomicF64};
 use gpu_kernel::{Element, Output, Rows, Shared, Tiles, block, block_id, global_id, kernel};
-use gpu_kernel::{dynamic_shared, shared, thread_id};
+use gpu_kernel::{dynamic_shared, shared, thread_id, wave};
 
 /// Each of these adds 1 and the element's own index to what a thread is given.
 #[kernel]
@@ -102,7 +102,7 @@ fn reverse(values: Output<Flagged>) {
     let Some(value) = values.own() else { return };
     staged[thread_id()].set(*value);
     block::sync();
-    *value = gpu_kernel::wave::shuffle_xor(staged[staged.len() - 1 - thread_id()].get(), 1);
+    *value = wave::shuffle_xor(staged[staged.len() - 1 - thread_id()].get(), 1);
 }
 
 /// Reads as `bool` the shared bytes that were written as numbers.
@@ -121,5 +121,61 @@ fn forget_barrier(out: Output<usize>) {
     let index = staged[63 - thread_id()].get();
     if let Some(out) = out.own() {
         *out = [7; 64].get(index).copied().unwrap_or(7);
+    }
+}
+
+/// The lanes meet in different calls, so some take another's value for the number of a lane.
+#[kernel]
+fn mismatched_scans(out: Output<u32>, value: u32) {
+    let scanned = match wave::lane() % 2 {
+        0 => wave::inclusive_scan(value, |first, _| first),
+        _ => wave::inclusive_scan([value; 3], |first, _| first)[0],
+    };
+    if let Some(out) = out.own() {
+        *out = scanned;
+    }
+}
+
+#[inline(always)]
+fn update(number: &AtomicI32, float: &AtomicF32, by: i32) -> [i32; 12] {
+    number.store(by + 5, Release);
+    float.fetch_add(by as f32, Relaxed);
+    [
+        number.fetch_add(by, Relaxed),
+        number.fetch_sub(20, AcqRel),
+        number.fetch_max(-by, Relaxed),
+        number.fetch_min(by, Relaxed),
+        number.fetch_nand(by, Relaxed),
+        number.fetch_and(0x7e, Relaxed),
+        number.fetch_or(by, Relaxed),
+        number.fetch_xor(9, Relaxed),
+        number.swap(by, Relaxed),
+        number.compare_exchange(0, 1, AcqRel, Acquire).unwrap_or(-1),
+        number
+            .compare_exchange(by, 8, AcqRel, Acquire)
+            .unwrap_or(-1),
+        number.load(Acquire) + float.load(Relaxed) as i32,
+    ]
+}
+
+#[inline(never)]
+fn update_anywhere(number: &AtomicI32, float: &AtomicF32, by: i32) -> [i32; 12] {
+    update(number, float, by)
+}
+
+/// Twice on the thread's own variables, and then on a buffer.
+#[kernel]
+fn local_atomics(
+    out: Output<[[i32; 12]; 3]>,
+    numbers: &[AtomicI32],
+    floats: &[AtomicF32],
+    by: i32,
+) {
+    if let Some(out) = out.own() {
+        *out = [
+            update(&AtomicI32::new(0), &AtomicF32::new(0.0), by),
+            update_anywhere(&AtomicI32::new(0), &AtomicF32::new(0.0), by),
+            update_anywhere(&numbers[global_id()], &floats[global_id()], by),
+        ];
     }
 }

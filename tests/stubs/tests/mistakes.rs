@@ -8,7 +8,12 @@ const DESCRIPTOR_VARIABLE: &str = "GPU_KERNELS_DESCRIPTOR";
 #[rustversion::attr(not(stable(1.95)), ignore = "the stored errors are those of Rust 1.95")]
 #[test]
 fn each_mistake_has_a_readable_error() {
-    for (folder, built) in [("mistakes", true), ("mapped", true), ("unbuilt", false)] {
+    for (folder, built) in [
+        ("mistakes", true),
+        ("mapped", true),
+        ("safe_rust", true),
+        ("unbuilt", false),
+    ] {
         let descriptor = format!(
             "{}/tests/{folder}/descriptor.json",
             env!("CARGO_MANIFEST_DIR")

@@ -109,6 +109,15 @@ __GPU_REDUCE(xor, bit_xor, u32)
     }                                    \
   }
 
+// A GPU's atomic instructions do not work on a thread's own memory.
+__GPU_PRIMITIVE(bool, atomic_reaches)([[maybe_unused]] const void* address) {
+#ifdef __GPU_TARGET_CPU__
+  return true;
+#else
+  return !__isLocal(address);
+#endif
+}
+
 __GPU_PRIMITIVE(void, atomic_fence)(Scope scope) { __GPU_IN_SCOPE(scope, fence<S>()) }
 
 using f32 = float;

@@ -47,7 +47,7 @@ pub(super) fn align(
             let same = all.iter().find(|(_, known)| is_same(known, kernel));
             match same.or_else(|| all.iter().find(|(_, known)| is_replaced(known))) {
                 None => all.push((index, kernel.clone())),
-                Some((_, known)) if is_same(known, kernel) && same_parameters(known, kernel) => {}
+                Some((_, known)) if is_same(known, kernel) && same_signature(known, kernel) => {}
                 Some((first, known)) => {
                     let subject = format!(
                         "the signature or a parameter's layout of `{}`",
@@ -102,11 +102,10 @@ fn is_same(a: &Kernel, b: &Kernel) -> bool {
     a.alias == b.alias && (a.alias.is_some() || a.symbol == b.symbol)
 }
 
-fn same_parameters(a: &Kernel, b: &Kernel) -> bool {
-    a.params
-        .iter()
-        .map(|it| &it.ty)
-        .eq(b.params.iter().map(|it| &it.ty))
+fn same_signature(a: &Kernel, b: &Kernel) -> bool {
+    let [left, right] = [a, b].map(|kernel| kernel.params.iter().map(|it| &it.ty));
+    // The language says whether the stub is safe.
+    a.language == b.language && left.eq(right)
 }
 
 /// Names the code that was timed. Our own version is no part of it, so that users keep their

@@ -6,6 +6,7 @@
 mod adopt;
 mod extract;
 mod library;
+mod local_atomics;
 mod package;
 mod parameters;
 mod polish;

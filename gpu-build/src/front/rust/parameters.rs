@@ -2,7 +2,7 @@
 //! not supply safely.
 //!
 //! The host makes a value from its bytes. So a type must have no values that are invalid, and no
-//! promises about its fields that some other crate relies on.
+//! promises about its fields that the kernel itself could not break.
 
 use super::symbols::without_paths;
 use crate::front::reflect::metadata::{Metadata, Node};
@@ -15,6 +15,9 @@ const NUMBERS: [Scalar; 15] = {
         Bool, I8, U8, I16, U16, I32, U32, I64, U64, I128, U128, Isize, Usize, F32, F64,
     ]
 };
+
+/// That of every buffer, and of what stands for an empty one.
+const MOST_ALIGNMENT: u64 = 256;
 
 /// A parameter as the kernel's entry reads it.
 pub(super) struct Source<'a> {
@@ -52,6 +55,8 @@ pub(super) struct Parameters<'a> {
     /// Those that are being converted, since a struct can point to itself.
     under_way: Vec<TypeId>,
     has_atomics: bool,
+    /// The crate and the modules around the kernel.
+    home: Vec<String>,
 }
 
 /// The rest of a sentence that says why a type is refused.
@@ -67,6 +72,7 @@ impl<'a> Parameters<'a> {
             ids: BTreeMap::new(),
             under_way: Vec::new(),
             has_atomics: false,
+            home: Vec::new(),
         }
     }
 
@@ -77,6 +83,7 @@ impl<'a> Parameters<'a> {
     /// A matrix takes two of the launch's arguments.
     pub fn convert(
         &mut self,
+        kernel: &Node<'a>,
         source: &Source<'a>,
         name: &str,
         is_safe: bool,
@@ -94,7 +101,7 @@ impl<'a> Parameters<'a> {
             size,
             align,
         };
-        self.has_atomics = false;
+        (self.has_atomics, self.home) = (false, self.path(kernel));
         self.under_way.clear();
         if source.is_by_value {
             let ty = self.sized(&source.ty, rules(Storage::Argument))?;
@@ -159,6 +166,9 @@ impl<'a> Parameters<'a> {
         let ty = self.of(node, rules)?;
         match size(node) {
             0 => Err("its data has no size".into()),
+            _ if node.number("align") / 8 > MOST_ALIGNMENT => Err(format!(
+                "a device aligns its data to {MOST_ALIGNMENT} bytes at most"
+            )),
             _ => Ok(ty),
         }
     }
@@ -218,7 +228,7 @@ impl<'a> Parameters<'a> {
                 Err(format!("the host cannot make a `{name}` for a device"))
             }
             ("array_type", _) => Ok(array(self.of(&self.base(node), rules)?, self.len(node))),
-            (_, "gpu_kernel::half" | "half::binary16" | "half::bfloat") => {
+            (_, "gpu_kernel::half" | "half::binary16" | "half::bfloat") if size(node) == 2 => {
                 Ok(Type::Scalar(if name == "f16" {
                     Scalar::F16
                 } else {
@@ -285,7 +295,7 @@ impl<'a> Parameters<'a> {
         let is_own = path.first().is_none_or(|krate| krate == self.crate_name);
         let shape = match node.tag() {
             "enumeration_type" => self.enumeration(node, rules)?,
-            _ => Shape::Struct(self.fields(node, rules, is_own)?),
+            _ => Shape::Struct(self.fields(node, rules)?),
         };
         self.under_way.pop();
         let file = if is_own {
@@ -330,15 +340,15 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    fn fields(&mut self, node: &Node<'a>, rules: Rules, is_own: bool) -> Converted<Vec<Field>> {
+    fn fields(&mut self, node: &Node<'a>, rules: Rules) -> Converted<Vec<Field>> {
         let mut fields = Vec::new();
         for member in self.members(node) {
             let (name, ty) = (member.text("name"), self.base(&member));
             let is_private = member.has_flag("Private") || member.has_flag("Protected");
-            if is_private && rules.is_safe && !is_own && !rules.is_element {
+            if rules.is_safe && !rules.is_element && !self.is_visible(node, &member) {
                 return Err(format!(
-                    "`{}` has private fields, whose values its crate may rely on. Put it in a struct \
-                     that implements `Element`, or pass its numbers",
+                    "`{}` has private fields, whose values its module may rely on. Make them `pub`, put \
+                     it in a struct that implements `Element`, or pass its numbers",
                     self.spelling(node)
                 ));
             }
@@ -356,6 +366,18 @@ impl<'a> Parameters<'a> {
         }
         fields.sort_by_key(|field| field.offset);
         Ok(fields)
+    }
+
+    /// Whether the kernel could set the field itself. Debug info calls one protected if it can be seen
+    /// beyond its own module, and does not say how far.
+    fn is_visible(&self, owner: &Node<'a>, field: &Node<'a>) -> bool {
+        let mut within = self.path(owner);
+        if field.has_flag("Protected") {
+            within.truncate(within.len().saturating_sub(1).max(1));
+        } else if !field.has_flag("Private") {
+            return true;
+        }
+        self.home.starts_with(&within)
     }
 
     fn members(&self, node: &Node<'a>) -> Vec<Node<'a>> {

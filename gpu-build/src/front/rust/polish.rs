@@ -4,6 +4,7 @@
 //! Unoptimised IR does not say that a reference is never null, and LLVM does not thread jumps for GPUs. So
 //! both tests would stay in the loop, which then could not be unrolled or vectorised.
 
+use super::local_atomics;
 use super::symbols::{EXPORTED, NOT_NULL};
 use crate::llvm::Opcode::*;
 use crate::llvm::{Module, Place, Predicate, Value};
@@ -25,6 +26,7 @@ pub(super) fn run(module: &Module<'_>) -> Result<(), String> {
     for function in module.definitions() {
         decide_null_tests(module, function);
     }
+    local_atomics::make_plain(module);
     remove_marks(module);
     // Jump threading copies no block that has a convergent call.
     let threading = format!("sccp,{TIDY},jump-threading,correlated-propagation");

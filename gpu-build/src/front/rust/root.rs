@@ -53,7 +53,7 @@ pub(super) fn items(
                 String::from_iter(operands),
             );
             format!(
-                "elementwise!({symbol:?}, {}, {}{operands});",
+                "elementwise!(unsafe {symbol:?}, {}, {}{operands});",
                 function.name,
                 result.name()
             )
@@ -85,9 +85,11 @@ pub(super) fn items(
     }
     let handler = "#[panic_handler] #[inline(always)] \
         fn handle_panic(info: &::core::panic::PanicInfo<'_>) -> ! { ::gpu_kernel::__private::handle_panic(info) }";
+    // The numbers are imported by name, so that they mean what they do to C++ whatever the module defines.
     Ok(format!(
         "\n#[allow(warnings)] mod __gpu {{
             use super::*;
+            use ::core::primitive::{{bool, f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize}};
             use ::gpu_kernel::{{__elementwise as elementwise, __instance as instance, bf16, f16}};
             #[global_allocator] static HEAP: ::gpu_kernel::__private::NoHeap = ::gpu_kernel::__private::NoHeap;
             {}

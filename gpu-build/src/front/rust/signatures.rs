@@ -131,7 +131,7 @@ fn signature<'a>(
     let description = description.ok_or_else(unreadable)?;
     let mut lines = description.split('\n');
     let is_safe = lines.next() == Some("safe");
-    let names = lines.next().unwrap_or_default().split(',');
+    let names = Vec::from_iter(lines.next().unwrap_or_default().split_terminator(','));
     let doc = Vec::from_iter(lines.map(|line| line.strip_prefix(' ').unwrap_or(line))).join("\n");
 
     let (scope, name) = (
@@ -146,8 +146,13 @@ fn signature<'a>(
         line: node.number("line") as u32,
     };
     let (mut params, mut errors) = (Vec::new(), Vec::new());
-    for (source, param) in sources(metadata, entry).iter().zip(names) {
-        match parameters.convert(source, param, is_safe) {
+    let sources = sources(metadata, entry);
+    // An entry that read more than the stub passes would read past it.
+    if sources.len() != names.len() {
+        return Err(unreadable());
+    }
+    for (source, param) in sources.iter().zip(names) {
+        match parameters.convert(&node, source, param, is_safe) {
             Ok(converted) => params.extend(converted),
             Err(reason) => errors.push(format!(
                 "{location}: error: the kernel `{name}` cannot take `{param}: {}`: {reason}",

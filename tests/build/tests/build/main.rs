@@ -30,6 +30,7 @@ mod primitives;
 mod project_paths;
 mod rebuilds;
 mod rust;
+mod rust_soundness;
 mod soundness;
 mod toolchain;
 mod variants;

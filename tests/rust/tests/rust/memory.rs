@@ -2,7 +2,7 @@
 
 use crate::harness::random;
 use crate::{assert_mentions, failure, line_of};
-use gpu_runtime::{Buffer, Device, ErrorKind, Launch, Result};
+use gpu_runtime::{Buffer, Device, DeviceKind, ErrorKind, Launch, Result};
 use rust_tests::kernels::{memory as k, waves};
 
 cases![
@@ -10,6 +10,8 @@ cases![
     ids_cannot_wrap_around,
     an_empty_buffer_is_an_empty_slice,
     atomics_serve_any_thread,
+    atomics_can_be_local_variables,
+    lanes_in_different_calls_stay_within_their_wave,
     structs_pass_through_shared_memory_and_lanes,
     shared_bytes_are_always_valid_values,
     a_race_in_shared_memory_is_harmless_and_the_simulator_finds_it,
@@ -97,6 +99,29 @@ fn atomics_serve_any_thread(dev: &Device) -> Result<()> {
     assert_eq!(found.sum, f64::from(values.iter().sum::<f32>()));
     assert_eq!(found.peak, values.iter().copied().fold(0.0, f32::max));
     assert_eq!((found.bits, found.count), ((1 << 50) - 1, 44));
+    Ok(())
+}
+
+fn atomics_can_be_local_variables(dev: &Device) -> Result<()> {
+    let (mut out, mut numbers, mut floats) = (dev.zeros(40)?, dev.zeros(40)?, dev.zeros(40)?);
+    let launch = Launch::new(1, 40);
+    k::local_atomics(dev, launch, &mut out, &mut numbers, &mut floats, 3)?;
+    let expected = [8, 11, -9, -3, -3, -2, 0x7e, 0x7f, 0x76, -1, 3, 11];
+    assert_eq!(out.to_vec()?, [[expected; 3]; 40]);
+    assert_eq!(numbers.to_vec()?, [8; 40]);
+    Ok(())
+}
+
+fn lanes_in_different_calls_stay_within_their_wave(dev: &Device) -> Result<()> {
+    // On a GPU they may wait for each other for ever.
+    if dev.kind() != DeviceKind::Cpu {
+        return Ok(());
+    }
+    const FAR: u32 = 0x7fff_fff0;
+    let mut out = dev.zeros(20)?;
+    k::mismatched_scans(dev, Launch::new(1, 20), &mut out, FAR)?;
+    // The first lane combines nothing, and the others' results are unspecified.
+    assert_eq!(out.to_vec()?[0], FAR);
     Ok(())
 }
 

@@ -31,6 +31,8 @@ pub(super) fn prepare(module: &Module<'_>) -> Result<(), String> {
     module.run_passes("function(lower-invoke,unreachableblockelim)")?;
     for function in module.definitions() {
         function.remove_personality();
+        // On the CPU, a large frame could otherwise leap the guard at the end of a host thread's stack.
+        function.add_setting("probe-stack", "inline-asm");
         let calls = function
             .instructions()
             .into_iter()

@@ -2,13 +2,17 @@
 
 use crate::front::rust::signatures::Signatures;
 use crate::front::rust::symbols::{self, EXPORTED};
-use crate::llvm::{Module, Uses, Value};
+use crate::llvm::{Module, Opcode, Type, Uses, Value};
 use crate::model::paths::HEADERS_ALIAS;
 use crate::support::failure::Failure;
 use std::collections::BTreeSet;
 
 /// How the intrinsics of the processors that can be hosts start.
 const PROCESSORS: [&str; 6] = ["x86", "aarch64", "loongarch", "ppc", "riscv", "s390"];
+
+/// The back ends lay out a variable of up to this size and alignment as Rust expects.
+const MOST_BYTES: u64 = u32::MAX as u64;
+const MOST_ALIGNMENT: u64 = gpu_abi::cpu::ALIGN as u64;
 
 /// For simplified IR, so that code which a constant rules out does not count.
 pub(super) fn check(module: &Module<'_>, signatures: &Signatures) -> Result<(), Failure> {
@@ -26,6 +30,8 @@ pub(super) fn check(module: &Module<'_>, signatures: &Signatures) -> Result<(), 
             )
         }));
     }
+
+    obstacles.extend(oversized(module));
 
     let mut errors = BTreeSet::new();
     for (instructions, what) in obstacles {
@@ -47,6 +53,27 @@ pub(super) fn check(module: &Module<'_>, signatures: &Signatures) -> Result<(), 
         true => Ok(()),
         false => Err(Failure::Diagnostics(errors.into_iter().collect())),
     }
+}
+
+/// The uses of each variable that is too large or too strictly aligned, and what is wrong with it.
+fn oversized(module: &Module<'_>) -> Vec<(Vec<Value>, String)> {
+    let functions = module.definitions().into_iter();
+    let locals = (functions.flat_map(Value::instructions)).filter(|it| it.is(Opcode::LLVMAlloca));
+    let locals = locals.map(|it| (it, it.allocated_type()));
+    let others = (module.variables().into_iter()).map(|it| (it, it.value_type()));
+    let problem = |(variable, ty): (Value, Type)| {
+        let what = match (module.size_of(ty), variable.alignment()) {
+            (size, _) if size > MOST_BYTES => {
+                format!("has a variable of {size} bytes, and the limit is {MOST_BYTES}")
+            }
+            (_, align) if align > MOST_ALIGNMENT => format!(
+                "has a variable that is aligned to {align} bytes, and the limit is {MOST_ALIGNMENT}"
+            ),
+            _ => return None,
+        };
+        Some((Uses::instructions_using(variable), what))
+    };
+    locals.chain(others).filter_map(problem).collect()
 }
 
 /// What is wrong with calling a function.
