@@ -21,6 +21,7 @@ mod meetings;
 mod memory;
 mod panics;
 mod printing;
+mod tuning;
 
 use gpu_runtime::{Device, ErrorKind, Result};
 
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
         minmax::CASES,
         panics::CASES,
         printing::CASES,
+        tuning::CASES,
         waves::CASES,
     ];
     harness::run(rust_tests::kernels::MODULES, &files)
