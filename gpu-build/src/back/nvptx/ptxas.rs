@@ -1,5 +1,6 @@
 //! Has ptxas, where it is installed, assemble PTX ahead of time.
 
+use super::RECURSION_BUDGET;
 use super::text::with_version;
 use crate::support::failure::Failure;
 use crate::toolchain::run::Tools;
@@ -33,6 +34,7 @@ pub(super) fn assemble(
         let messages = outcome.messages.replace(&*input.to_string_lossy(), "PTX");
         if outcome.succeeded {
             read_report(&messages, resources);
+            make_room_for_spills(&messages, resources);
             return tools.read("kernels.cubin").map(Some);
         }
         if messages.contains("option 'gpu-name'") || messages.contains("Unsupported .version") {
@@ -84,5 +86,50 @@ fn read_report(report: &str, resources: &mut BTreeMap<String, Resources>) {
         };
         kernel.registers = before(" registers");
         kernel.spill_bytes = before(" bytes spill stores");
+    }
+}
+
+/// Only ptxas knows how large a frame is with its spills. Beyond what its guard allows for recursion,
+/// a thread's stack holds each of the kernel's functions at most once.
+fn make_room_for_spills(report: &str, resources: &mut BTreeMap<String, Resources>) {
+    for section in report.split("Compiling entry function '").skip(1) {
+        let name = section.split('\'').next().unwrap_or_default();
+        let Some(reserved) = resources
+            .get_mut(name)
+            .and_then(|it| it.stack_bytes.as_mut())
+        else {
+            continue;
+        };
+        let frame = |line: &str| line.split_once(" bytes stack frame")?.0.trim().parse().ok();
+        let frames = section.lines().filter_map(frame);
+        *reserved = frames
+            .fold(RECURSION_BUDGET, u32::saturating_add)
+            .max(*reserved);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guarded_kernels_stack_has_room_for_its_spills() {
+        let report = "ptxas info    : Compiling entry function 'deep' for 'sm_90'
+ptxas info    : Function properties for deep
+    1112 bytes stack frame, 1112 bytes spill stores, 1112 bytes spill loads
+ptxas info    : Function properties for down
+    6152 bytes stack frame, 6572 bytes spill stores, 7648 bytes spill loads
+ptxas info    : Compiling entry function 'flat' for 'sm_90'
+ptxas info    : Function properties for flat
+    9000 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads";
+        let mut resources = BTreeMap::<String, Resources>::new();
+        for (name, bytes) in [("deep", Some(4096)), ("flat", None)] {
+            resources.entry(name.into()).or_default().stack_bytes = bytes;
+        }
+        make_room_for_spills(report, &mut resources);
+        assert_eq!(
+            ["deep", "flat"].map(|name| resources[name].stack_bytes),
+            [Some(1112 + 6152 + RECURSION_BUDGET), None]
+        );
     }
 }
