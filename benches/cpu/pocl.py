@@ -1,8 +1,8 @@
 """Runs one kernel of the suite under PoCL, for cpu-bench.
 
 Usage: pocl.py FOLDER KERNEL N GRID_X GRID_Y BLOCK_X BLOCK_Y
-FOLDER holds the arrays `a`, `b` and `out`. Each line on standard input asks for one run, and is
-answered with its seconds. At the end of the input, `out` is written back.
+FOLDER holds the arrays `a`, `b` and `out`. Each line on standard input asks for one run and names
+a clock, and is answered with its seconds. At the end of the input, `out` is written back.
 """
 
 import re
@@ -43,11 +43,12 @@ def main() -> None:
     buffers = [cl.Buffer(context, flags, hostbuf=array) for array in arrays]
     kernel.set_args(*buffers, np.int32(n))
     threads = (grid_x * block_x, grid_y * block_y)
-    for _ in sys.stdin:
-        start = time.perf_counter()
+    for line in sys.stdin:
+        clock = {"Wall": time.perf_counter, "Cpu": time.process_time}[line.strip()]
+        start = clock()
         cl.enqueue_nd_range_kernel(queue, kernel, threads, (block_x, block_y))
         queue.finish()
-        print(time.perf_counter() - start, flush=True)
+        print(clock() - start, flush=True)
     cl.enqueue_copy(queue, arrays[0], buffers[0])
     arrays[0].tofile(folder / "out")
 

@@ -1,16 +1,18 @@
 //! Times the CPU back end beside PoCL and rayon, and checks all three against each other.
 //!
 //! `POCL_PYTHON` names a Python that has pyopencl and PoCL. Without it, that column is left out.
-//! Arguments, if any, choose kernels by name.
+//! Arguments, if any, choose kernels by name. `--one-thread` takes each contender's CPU time on one thread.
 //!
 //! The one argument `decode` times GPT-2 beside numpy instead, with `NUMPY_PYTHON` or `python3`.
 
 mod cases;
+mod clock;
 mod decode;
 mod mma;
 mod pocl;
 
 use cases::{CASES, Case};
+use clock::Clock;
 use gpu_runtime::{Device, Launch};
 use pocl::Pocl;
 use std::time::{Duration, Instant};
@@ -24,10 +26,15 @@ type Failure = Box<dyn std::error::Error>;
 const ROUNDS: usize = 15;
 
 fn main() -> Result<(), Failure> {
-    let chosen: Vec<String> = std::env::args().skip(1).collect();
+    let mut chosen: Vec<String> = std::env::args().skip(1).collect();
     if chosen == ["decode"] {
         return decode::main();
     }
+    let clock = match chosen.extract_if(.., |it| it == "--one-thread").count() {
+        0 => Clock::Wall,
+        // SAFETY: there is no other thread yet.
+        _ => unsafe { Clock::for_one_thread() },
+    };
     let dev = Device::open("cpu")?;
     println!("| Kernel | Ours, ms | PoCL, ms | Ours / PoCL | rayon, ms | Ours / rayon |");
     println!("|---|--:|--:|--:|--:|--:|");
@@ -36,7 +43,7 @@ fn main() -> Result<(), Failure> {
         .iter()
         .filter(|case| chosen.is_empty() || chosen.iter().any(|name| name == case.name))
     {
-        let (ours, pocl, rayon) = measure(&dev, case)?;
+        let (ours, pocl, rayon) = measure(&dev, case, clock)?;
         let peer = |peer: f64| format!("{:.1} | {:.2}", peer * 1e3, ours / peer);
         println!(
             "| {} | {:.1} | {} | {} |",
@@ -53,7 +60,7 @@ fn main() -> Result<(), Failure> {
             (ratios.iter().sum::<f64>() / ratios.len() as f64).exp()
         );
     }
-    let (mma, tiled) = mma::measure(&dev)?;
+    let (mma, tiled) = mma::measure(&dev, clock)?;
     println!(
         "A bf16 product by mma.sync: {:.1} ms, or {:.2} times tiled_product",
         mma * 1e3,
@@ -69,7 +76,7 @@ fn main() -> Result<(), Failure> {
 }
 
 /// The median seconds of ours, PoCL and rayon, which take turns.
-fn measure(dev: &Device, case: &Case) -> Result<(f64, Option<f64>, f64), Failure> {
+fn measure(dev: &Device, case: &Case, clock: Clock) -> Result<(f64, Option<f64>, f64), Failure> {
     let mut rng = fastrand::Rng::with_seed(1);
     let [a, b]: [Vec<f32>; 2] = std::array::from_fn(|_| (0..case.len).map(|_| rng.f32()).collect());
     let (on_a, on_b, mut on_out) = (
@@ -87,7 +94,7 @@ fn measure(dev: &Device, case: &Case) -> Result<(f64, Option<f64>, f64), Failure
     // Lets the threads of the one before stop spinning.
     let rested_start = || {
         std::thread::sleep(Duration::from_millis(3));
-        Instant::now()
+        clock.seconds()
     };
     for _ in 0..ROUNDS {
         let start = rested_start();
@@ -103,14 +110,14 @@ fn measure(dev: &Device, case: &Case) -> Result<(f64, Option<f64>, f64), Failure
             )?
         };
         dev.synchronize()?;
-        ours.push(start.elapsed().as_secs_f64());
+        ours.push(clock.seconds() - start);
 
         let start = rested_start();
         (case.rayon)(&mut expected, &a, &b, case.n);
-        rayon.push(start.elapsed().as_secs_f64());
+        rayon.push(clock.seconds() - start);
 
         rested_start();
-        theirs.extend(pocl.as_mut().map(Pocl::time).transpose()?);
+        theirs.extend(pocl.as_mut().map(|it| it.time(clock)).transpose()?);
     }
     check(case, "our", &on_out.to_vec()?, &expected)?;
     if let Some(pocl) = pocl {

@@ -1,13 +1,13 @@
 //! Times a product by `mma.sync` beside the suite's tiled one.
 
+use crate::clock::Clock;
 use crate::{Failure, ROUNDS, kernels, median};
 use gpu_runtime::{Device, Launch};
-use std::time::Instant;
 
 const N: usize = 512;
 
 /// The median seconds of each, which take turns.
-pub fn measure(dev: &Device) -> Result<(f64, f64), Failure> {
+pub fn measure(dev: &Device, clock: Clock) -> Result<(f64, f64), Failure> {
     // Small whole numbers, so that both products are exact.
     let mut rng = fastrand::Rng::with_seed(1);
     let [a, b]: [Vec<f32>; 2] =
@@ -24,20 +24,20 @@ pub fn measure(dev: &Device) -> Result<(f64, f64), Failure> {
 
     let (side, mut mma, mut tiled) = (N as u32, Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        let (start, launch) = (Instant::now(), Launch::new((side / 64, side / 64), 128));
+        let (start, launch) = (clock.seconds(), Launch::new((side / 64, side / 64), 128));
         // SAFETY: the grid covers three matrices of this side.
         unsafe { kernels::mma::product(dev, launch, &mut by_mma, &rows, &columns, N as i32)? };
         dev.synchronize()?;
-        mma.push(start.elapsed().as_secs_f64());
+        mma.push(clock.seconds() - start);
 
         let (start, launch) = (
-            Instant::now(),
+            clock.seconds(),
             Launch::new((side / 16, side / 16), (16, 16)),
         );
         // SAFETY: as above.
         unsafe { kernels::suite::tiled_product(dev, launch, &mut by_tiles, &a, &b, N as i32)? };
         dev.synchronize()?;
-        tiled.push(start.elapsed().as_secs_f64());
+        tiled.push(clock.seconds() - start);
     }
     if by_mma.to_vec()? != by_tiles.to_vec()? {
         return Err("the product by mma gives wrong results".into());

@@ -2,6 +2,7 @@
 
 use crate::Failure;
 use crate::cases::Case;
+use crate::clock::Clock;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
@@ -53,8 +54,8 @@ impl Pocl {
     }
 
     /// The seconds of one run.
-    pub fn time(&mut self) -> Result<f64, Failure> {
-        writeln!(self.requests)?;
+    pub fn time(&mut self, clock: Clock) -> Result<f64, Failure> {
+        writeln!(self.requests, "{clock:?}")?;
         let mut answer = String::new();
         self.answers.read_line(&mut answer)?;
         Ok(answer.trim().parse().map_err(|_| "pocl.py failed")?)

@@ -3,11 +3,11 @@
 mod model;
 mod numpy;
 
+use crate::clock::Clock;
 use crate::{Failure, ROUNDS, median};
 use gpu_runtime::{Buffer, Device};
 use model::{Form, Model};
 use numpy::Numpy;
-use rustix::time::{ClockId, clock_gettime};
 
 type Run = fn(&mut Model) -> gpu_runtime::Result<Buffer<f32>>;
 
@@ -29,7 +29,7 @@ const CASES: [(&str, &str, Run); 8] = [
 
 pub fn main() -> Result<(), Failure> {
     // SAFETY: there is no other thread yet.
-    unsafe { std::env::set_var("GPU_CPU_THREADS", "1") };
+    let clock = unsafe { Clock::for_one_thread() };
     let (dev, mut numpy) = (Device::open("cpu")?, Numpy::start()?);
     let mut model = Model::load(dev.clone(), &mut numpy)?;
     println!("| Work | Ours, ms | numpy, ms | Ours / numpy |");
@@ -43,10 +43,10 @@ pub fn main() -> Result<(), Failure> {
         }
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
-            let start = cpu_seconds();
+            let start = clock.seconds();
             run(&mut model)?;
             dev.synchronize()?;
-            ours.push(cpu_seconds() - start);
+            ours.push(clock.seconds() - start);
             theirs.extend(numpy.ask("time", name)?.into_iter().map(f64::from));
         }
         let [ours, theirs] = [ours, theirs].map(|times| median(times) * 1e3);
@@ -56,9 +56,4 @@ pub fn main() -> Result<(), Failure> {
         );
     }
     Ok(())
-}
-
-fn cpu_seconds() -> f64 {
-    let time = clock_gettime(ClockId::ProcessCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }
