@@ -57,6 +57,7 @@ CHARTS = [
     Chart("app", "Our time over nvcc's", "nvcc, ms", column(3)),
     Chart("math", "Our time over libdevice's, in the worst case", "f32 calls/ns", math_bars),
     Chart("cpu", "Our time over PoCL's and rayon's", "Ours / PoCL", cpu_bars),
+    Chart("decode", "Our time over numpy's", "Ours / numpy", column(3)),
     Chart("elementwise", "Our time over PyTorch's", "Ours / PyTorch", column(5, inverse=True)),
     Chart("copies", "Our time over cudarc's", "Download to a slice", copy_bars),
     Chart("simulator", "The simulator's time over the CPU's", "`sim` / `cpu`", column(3)),
