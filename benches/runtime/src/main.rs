@@ -13,7 +13,7 @@ use std::time::Instant;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// One way to do a job. It returns the seconds that count.
-type Contender<'a> = (&'a str, &'a mut dyn FnMut() -> Result<f64>);
+type Contender<'a> = &'a mut dyn FnMut() -> Result<f64>;
 
 fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
     let start = Instant::now();
@@ -21,24 +21,32 @@ fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64())
 }
 
-/// Runs the contenders in turn, and prints each one's median and its ratio to the first.
-fn race(title: &str, rounds: usize, contenders: &mut [Contender<'_>]) -> Result {
+/// Runs the contenders in turn, and gives each one's median.
+fn medians(rounds: usize, contenders: &mut [Contender<'_>]) -> Result<Vec<f64>> {
     let mut samples = vec![Vec::new(); contenders.len()];
     for round in 0..=rounds {
         for offset in 0..contenders.len() {
             // Rotating the order gives no contender a warmer cache than the others.
             let index = (round + offset) % contenders.len();
-            let sample = (contenders[index].1)()?;
+            let sample = contenders[index]()?;
             // The first round warms up.
             samples[index].extend((round > 0).then_some(sample));
         }
     }
-    println!("{title}");
-    let mut first = None;
-    for ((name, _), mut samples) in contenders.iter().zip(samples) {
+    let median = |mut samples: Vec<f64>| {
         samples.sort_by(f64::total_cmp);
-        let median = samples[samples.len() / 2];
-        let ratio = median / *first.get_or_insert(median);
+        samples[samples.len() / 2]
+    };
+    Ok(samples.into_iter().map(median).collect())
+}
+
+/// Prints each contender's median and its ratio to the first.
+fn race(title: &str, rounds: usize, contenders: &mut [(&str, Contender<'_>)]) -> Result {
+    let works = contenders.iter_mut().map(|(_, work)| work as Contender<'_>);
+    let medians = medians(rounds, &mut Vec::from_iter(works))?;
+    println!("{title}");
+    for ((name, _), median) in contenders.iter().zip(&medians) {
+        let ratio = median / medians[0];
         println!("  {name:<28} {:>12.3} us  {ratio:>6.3}", median * 1e6);
     }
     Ok(())

@@ -10,6 +10,7 @@ pub(crate) mod memory;
 pub(crate) mod presence;
 pub(crate) mod stdout;
 pub(crate) mod stream_threads;
+pub(crate) mod streaming;
 pub(crate) mod sync;
 pub(crate) mod thread_id;
 pub(crate) mod workers;

@@ -10,17 +10,20 @@ use crate::engine::profile::{self, Activity};
 use crate::engine::region::Region;
 use crate::model::error::Result;
 use crate::os::sync::lock;
-use crate::os::workers;
+use crate::os::{streaming, workers};
 use std::mem::MaybeUninit;
-use std::ptr;
 use std::sync::{Mutex, OnceLock};
+use std::{ptr, slice};
 
 const LARGEST_CHUNK: usize = 2 << 20;
-const SMALLEST_CHUNK: usize = 256 << 10;
+/// Below these sizes, another call to the driver costs more than it overlaps.
+const SMALLEST_UPLOAD_CHUNK: usize = 384 << 10;
+const SMALLEST_DOWNLOAD_CHUNK: usize = 256 << 10;
 /// A thread is worth waking only if it has this much to do.
-const BYTES_PER_THREAD: usize = 1 << 20;
-/// More than these get in each other's way, unless each has this many times as much to do.
+const BYTES_PER_THREAD: usize = 512 << 10;
+/// More than these get in each other's way, unless each has [`MUCH`] to do.
 const FEW_THREADS: usize = 4;
+const MUCH: usize = 4 << 20;
 const MAX_THREADS: usize = 12;
 
 struct Plan {
@@ -29,14 +32,14 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(bytes: usize) -> Self {
+    fn new(bytes: usize, smallest_chunk: usize) -> Self {
         let few = (bytes / BYTES_PER_THREAD).min(FEW_THREADS);
-        let many = bytes / (FEW_THREADS * BYTES_PER_THREAD);
+        let many = bytes / MUCH;
         let threads = few.max(many).clamp(1, MAX_THREADS.min(workers::count()));
-        let chunk = (bytes / threads / 4).next_power_of_two();
+        let chunk = (bytes / threads / 2).next_power_of_two();
         Self {
             threads,
-            chunk: chunk.clamp(SMALLEST_CHUNK, LARGEST_CHUNK),
+            chunk: chunk.clamp(smallest_chunk, LARGEST_CHUNK),
         }
     }
 
@@ -98,7 +101,7 @@ fn start(
 }
 
 pub(super) fn upload(timeline: &Timeline, to: Region<'_>, from: &[u8]) -> Result<()> {
-    let plan = Plan::new(from.len());
+    let plan = Plan::new(from.len(), SMALLEST_UPLOAD_CHUNK);
     let pieces = Mutex::new((0..).step_by(plan.chunk).zip(from.chunks(plan.chunk)));
     let next_piece = || lock(&pieces).next();
     plan.run(|| {
@@ -107,7 +110,8 @@ pub(super) fn upload(timeline: &Timeline, to: Region<'_>, from: &[u8]) -> Result
             let chunk = chunks.next(timeline)?;
             order::wait_on_host(timeline.device, chunk.used(true))?;
             // SAFETY: the chunk is host memory, large enough, and now this thread's alone.
-            unsafe { ptr::copy_nonoverlapping(piece.as_ptr(), chunk.address() as _, piece.len()) };
+            let room = unsafe { slice::from_raw_parts_mut(chunk.address() as _, piece.len()) };
+            streaming::copy(room, piece);
             let part = to.part(offset..offset + piece.len());
             start(timeline, Direction::Up, part, chunk, true)?;
         }
@@ -120,7 +124,7 @@ pub(super) fn download(
     from: Region<'_>,
     to: &mut [MaybeUninit<u8>],
 ) -> Result<()> {
-    let plan = Plan::new(to.len());
+    let plan = Plan::new(to.len(), SMALLEST_DOWNLOAD_CHUNK);
     let has_several_pieces = to.len() > plan.chunk;
     let pieces = Mutex::new((0..).step_by(plan.chunk).zip(to.chunks_mut(plan.chunk)));
     let next_piece = || lock(&pieces).next();
