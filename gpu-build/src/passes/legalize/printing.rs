@@ -10,6 +10,20 @@ use std::collections::BTreeSet;
 pub(crate) const ADDRESS: &str = "__gpu_channel";
 pub(crate) const LAUNCH_NUMBER: &str = "__gpu_launch_number";
 
+/// How the symbols start of the functions that take room in the channel.
+const WRITERS: [&str; 4] = [
+    "_ZN5__gpu10begin_text",
+    "_ZN5__gpu11begin_panic",
+    "_ZN5__gpu13write_failure",
+    "_ZN5__gpu13write_message",
+];
+
+/// Whether it is one of those. It uses atomics, but no thread can wait for another through them.
+pub(crate) fn writes_channel(function: Value) -> bool {
+    let symbol = function.name();
+    WRITERS.iter().any(|start| symbol.starts_with(start))
+}
+
 /// Returns the symbols of the kernels that now take the argument.
 pub(crate) fn add_argument(
     module: &Module<'_>,

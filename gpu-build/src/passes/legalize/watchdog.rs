@@ -10,6 +10,7 @@
 //! A grid barrier has to tidy up before it ends, so it looks by itself, through two calls that
 //! become constants in a kernel that cannot fail.
 
+use super::printing;
 use crate::llvm::{Block, Cfg, Context, Linkage, Module, Opcode, Place, Predicate, Uses, Value};
 use gpu_abi::channel::{Beacon, Header};
 use std::collections::{BTreeSet, HashSet};
@@ -138,6 +139,7 @@ fn meetings(module: &Module<'_>) -> Uses {
     let all = module
         .definitions()
         .into_iter()
+        .filter(|function| !printing::writes_channel(*function))
         .flat_map(Value::instructions);
     Uses::reaching(all.filter(|instruction| is_meeting(*instruction)))
 }
@@ -157,6 +159,7 @@ fn is_meeting(instruction: Value) -> bool {
         (_, Some(callee)) if callee.is_intrinsic() => {
             let name = callee.name();
             callee.has_attribute(Place::Function, "convergent")
+                && !callee.has_attribute(Place::Function, "noreturn")
                 || [".membar", ".fence", ".atomic"]
                     .iter()
                     .any(|it| name.contains(it))

@@ -5,6 +5,7 @@ use super::markers::{BARRIER, Meeting};
 use crate::back::amdgcn::products;
 use crate::llvm::{Module, Opcode, Place, Uses, Value};
 use crate::model::spec::Language;
+use crate::passes::legalize::printing;
 use std::collections::HashSet;
 
 const PRIVATE_SPACE: u32 = 5;
@@ -45,7 +46,7 @@ impl Operations {
             <(HashSet<_>, HashSet<_>, HashSet<_>)>::default();
         for function in functions
             .into_iter()
-            .filter(|it| !it.name().starts_with(ALLOCATOR))
+            .filter(|it| !it.name().starts_with(ALLOCATOR) && !printing::writes_channel(*it))
         {
             for instruction in function.instructions() {
                 found
