@@ -8,7 +8,7 @@ use super::local_atomics;
 use super::symbols::{EXPORTED, NOT_NULL};
 use crate::llvm::Opcode::*;
 use crate::llvm::{Module, Place, Predicate, Value};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// A branch that had become a `select` could not be threaded.
 const TIDY: &str =
@@ -52,12 +52,13 @@ fn mark_for_inlining(module: &Module<'_>) -> bool {
             && function.instructions().len() * (calls.len() - 1) <= INLINING_BUDGET
             && !function.is_recursive()
     });
+    let is_wanted = HashSet::<&Value>::from_iter(&wanted);
     let calls_wanted = |function: &Value| {
         let mut callees = function
             .instructions()
             .into_iter()
             .filter_map(Value::callee);
-        callees.any(|callee| wanted.contains(&callee))
+        callees.any(|callee| is_wanted.contains(&callee))
     };
     let leaves = Vec::from_iter(wanted.iter().copied().filter(|it| !calls_wanted(it)));
     leaves.iter().for_each(|it| it.force_inline());
@@ -115,7 +116,7 @@ fn is_null(pointer: Value) -> Option<bool> {
 }
 
 fn has_known_sources(pointer: Value) -> bool {
-    let (mut pending, mut seen) = (vec![pointer], std::collections::HashSet::new());
+    let (mut pending, mut seen) = (vec![pointer], HashSet::new());
     while let Some(source) = pending.pop().map(base) {
         match source.opcode_among(&[LLVMPHI, LLVMSelect]) {
             _ if !seen.insert(source) => {}

@@ -1,7 +1,7 @@
 //! The names by which gpu-kernel, the code that the build writes, and the build itself find each other.
 
 /// Is part of the symbol of each static that holds a kernel's address.
-pub(super) const ROOT: &str = "10__GPU_ROOT";
+pub(super) const ROOT: &str = "__GPU_ROOT";
 /// The same for an entry of `instances`, whose position follows.
 pub(super) const INSTANCE: &str = "gpu.instance.";
 /// The function whose call marks a kernel.
@@ -76,6 +76,12 @@ mod tests {
             [legacy, v0].map(path),
             ["<f32 as core::fmt::Debug>::fmt"; 2]
         );
+    }
+
+    #[test]
+    fn both_schemes_show_a_kernels_root() {
+        assert!(is_root("_ZN7kernels1_10__GPU_ROOT17h0123456789abcdefE"));
+        assert!(is_root("_RNvNvCsgEmfK2I1SDS_7kernels1__10___GPU_ROOT"));
     }
 
     #[test]

@@ -115,10 +115,15 @@ fn find(module: &Module<'_>, target: &Capabilities) -> Vec<(Value, String)> {
 }
 
 fn last_in_user_code(path: &[Value]) -> Option<Location> {
+    in_user_code(path).next()
+}
+
+/// Innermost first.
+fn in_user_code(path: &[Value]) -> impl Iterator<Item = Location> {
     path.iter()
         .rev()
         .flat_map(|step| step.call_stack())
-        .find(|at| !at.file.starts_with(HEADERS_ALIAS) && !at.file.contains(CLANG_WRAPPERS))
+        .filter(|at| !at.file.starts_with(HEADERS_ALIAS) && !at.file.contains(CLANG_WRAPPERS))
 }
 
 /// Fails if a kernel needs a function or a variable that the module only declares.
@@ -142,9 +147,13 @@ pub(crate) fn require_definitions(
         errors.extend(kernels.iter().find_map(|kernel| {
             let path = uses.path(module.function(&kernel.symbol)?);
             let location = last_in_user_code(&path)?;
+            // In Rust that line may be deep in a dependency.
+            let callers = in_user_code(&path).skip(1);
+            let callers = callers.filter(|at| spec.is_rust() && at.file != "<stdin>");
             Some(format!(
-                "{location}: error: kernel `{}` needs `{name}`, which is declared but not defined\n{}",
+                "{location}: error: kernel `{}` needs `{name}`, which is declared but not defined\n{}{}",
                 kernel.name,
+                String::from_iter(callers.map(|at| format!("{at}: note: called from here\n"))),
                 advice_on_definition(module, spec, &name)
             ))
         }));
@@ -158,7 +167,8 @@ pub(crate) fn require_definitions(
 
 fn advice_on_definition(module: &Module<'_>, spec: &ModuleSpec, symbol: &str) -> String {
     if spec.is_rust() {
-        return "note: a device has no operating system, and of the C library only math and strings".into();
+        return "note: a device has no operating system, and of the C library only math and strings. \
+            If a crate links C or assembly, look for a feature of it that chooses plain Rust".into();
     }
     let bare = |symbol: &str| {
         symbols::of_symbol(symbol)

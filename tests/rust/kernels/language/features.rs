@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::fmt::Write;
 
-pub const COUNT: usize = 8;
+pub const COUNT: usize = 10;
 
 pub fn all(seed: u64) -> [u128; COUNT] {
     [
@@ -14,6 +14,8 @@ pub fn all(seed: u64) -> [u128; COUNT] {
         enums(seed).into(),
         wide_pairs(seed),
         text(seed).into(),
+        host_instructions(seed),
+        c_convention(seed).into(),
         NAMES[seed as usize % NAMES.len()].len() as u128 + fibonacci(seed % 12),
     ]
 }
@@ -145,6 +147,61 @@ fn wide_pairs(seed: u64) -> u128 {
             .skip(seed as usize % 3)
             .map(|it| u128::from(it.1))
             .sum::<u128>()
+}
+
+/// The callee changes only its own copy.
+fn c_convention(seed: u64) -> u64 {
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    struct Large([u64; 5]);
+    extern "C" fn spoil(mut large: Large, index: usize) -> u64 {
+        large.0[index % 5] = 1;
+        large.0[2]
+    }
+    let large = Large([seed; 5]);
+    spoil(large, seed as usize).rotate_left(1) ^ large.0[seed as usize % 5]
+}
+
+/// Each instruction for which the build has a stand-in, against the processor's own.
+#[cfg(target_arch = "x86_64")]
+fn host_instructions(mut seed: u64) -> u128 {
+    use core::arch::{asm, x86_64::*};
+    use core::mem::transmute;
+    // SAFETY: every x86-64 has SSE2, the statement is a comment, and any bits are a vector.
+    unsafe {
+        asm!("/* {} */", inout(reg) seed, options(nomem, nostack));
+        let a = _mm_set_epi64x(seed as i64, (seed >> 9 & 0x007f_00ff_007f_00ff) as i64);
+        let (b, by) = (
+            _mm_shuffle_epi32::<27>(a),
+            _mm_set_epi64x(-1, (seed % 70) as i64),
+        );
+        let (mut sum, mut difference) = (0, 0);
+        let carry = _addcarry_u64(seed as u8 & 2, seed, !seed, &mut sum);
+        let borrow = _subborrow_u32(carry, seed as u32, 1 << 31, &mut difference);
+        let results = [
+            _mm_sll_epi16(a, by),
+            _mm_sll_epi32(a, by),
+            _mm_sll_epi64(a, by),
+            _mm_srl_epi16(a, by),
+            _mm_srl_epi32(a, by),
+            _mm_srl_epi64(a, by),
+            _mm_sra_epi16(a, by),
+            _mm_sra_epi32(a, by),
+            _mm_madd_epi16(a, b),
+            _mm_packs_epi16(a, b),
+            _mm_packus_epi16(a, b),
+            _mm_packs_epi32(a, b),
+            _mm_cvtps_epi32(_mm_castsi128_ps(a)),
+            _mm_set_epi32(carry.into(), borrow.into(), sum as i32, difference as i32),
+        ];
+        let bits = results.map(|it| transmute::<__m128i, u128>(it));
+        bits.iter().fold(0, |all, it| all.rotate_left(7) ^ it)
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn host_instructions(seed: u64) -> u128 {
+    seed.into()
 }
 
 struct Checksum(u64);

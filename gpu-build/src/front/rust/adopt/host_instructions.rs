@@ -6,13 +6,29 @@
 use crate::front::rust::symbols::REPLACES;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Module, Value};
+use crate::passes::legalize::assembly::{Dialect, Operands};
 
 const FEATURES: &str = "target-features";
 /// What every x86-64 processor has.
 const BASELINE: &str = "+fxsr,+sse,+sse2";
 
+/// The instructions that `libm` is written with on x86 and AArch64: each with its intrinsic, and the
+/// position of its first source. The result comes first.
+const ARITHMETIC: [(&str, &str, usize); 9] = [
+    ("sqrtss", "llvm.sqrt", 1),
+    ("sqrtsd", "llvm.sqrt", 1),
+    ("vfmadd213ss", "llvm.fma", 0),
+    ("vfmadd213sd", "llvm.fma", 0),
+    ("vfmaddss", "llvm.fma", 1),
+    ("vfmaddsd", "llvm.fma", 1),
+    ("fsqrt", "llvm.sqrt", 1),
+    ("fmadd", "llvm.fma", 1),
+    ("frintn", "llvm.roundeven", 1),
+];
+
 pub(super) fn replace(module: &Module<'_>) -> Result<(), String> {
     answer_cpuid(module);
+    translate_assembly(module);
     expand_relative_tables(module);
     for function in module.functions() {
         function.remove_setting(FEATURES);
@@ -33,6 +49,52 @@ pub(super) fn replace(module: &Module<'_>) -> Result<(), String> {
         }
     }
     module.link(library)
+}
+
+/// Keeps a statement that is only a comment, which hides values from the optimiser, and computes
+/// what one of [`ARITHMETIC`] does.
+fn translate_assembly(module: &Module<'_>) {
+    for call in (module.definitions().into_iter()).flat_map(Value::instructions) {
+        let Some(text) = call.assembly() else {
+            continue;
+        };
+        if Dialect::of(&text) == Dialect::Empty {
+            call.set_assembly("");
+        } else if let Some((name, sources)) = as_arithmetic(call, &text) {
+            let intrinsic = module.intrinsic(name, &[call.ty()]);
+            call.replace_with(
+                module
+                    .context
+                    .builder()
+                    .before(call)
+                    .call(intrinsic, &sources),
+            );
+        }
+    }
+}
+
+/// The intrinsic and its arguments, for a statement such as `sqrtss ${0:x}, ${0:x}`.
+fn as_arithmetic(call: Value, text: &str) -> Option<(&'static str, Vec<Value>)> {
+    let (mnemonic, operands) = text.trim().split_once(' ')?;
+    let (_, name, first) = ARITHMETIC.into_iter().find(|it| it.0 == mnemonic)?;
+    let number = |operand: &str| {
+        let inner = operand.trim().strip_prefix("${")?.strip_suffix('}')?;
+        let (number, modifier) = inner.split_once(':').unwrap_or((inner, ""));
+        number.parse::<usize>().ok().filter(|_| modifier.len() <= 1)
+    };
+    let numbers: Vec<usize> = operands.split(',').map(number).collect::<Option<_>>()?;
+    let constraints = call.assembly_constraints()?;
+    let statement = Operands::new(call, &constraints);
+    let value = |number: &usize| match number.checked_sub(1) {
+        None => statement.tied_to(0),
+        Some(input) => statement.inputs.get(input)?.argument,
+    };
+    let sources: Vec<Value> = numbers[first..].iter().map(value).collect::<Option<_>>()?;
+    let fits = numbers[0] == 0
+        && sources.len() == if name == "llvm.fma" { 3 } else { 1 }
+        && call.ty().is_float()
+        && sources.iter().all(|it| it.ty() == call.ty());
+    fits.then_some((name, sources))
 }
 
 /// A crate that asks for features before it uses them is told that there are none. The functions that need

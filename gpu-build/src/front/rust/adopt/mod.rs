@@ -5,6 +5,8 @@ mod refusals;
 mod replacements;
 mod shared_memory;
 
+pub(super) use refusals::check_for_nvidia;
+
 use super::signatures::Signatures;
 use super::symbols::{self, EXPORTED, MARK};
 use crate::llvm::{Linkage, Module, Place, Uses, Value};
@@ -28,11 +30,11 @@ pub(super) fn prepare(module: &Module<'_>) -> Result<(), String> {
     {
         function.add_attribute(Place::Function, "convergent", 0);
     }
-    module.run_passes("function(lower-invoke,unreachableblockelim)")?;
+    module.run_passes("function(lower-invoke)")?;
     for function in module.definitions() {
-        function.remove_personality();
         // On the CPU, a large frame could otherwise leap the guard at the end of a host thread's stack.
         function.add_setting("probe-stack", "inline-asm");
+        copy_struct_arguments(module, function);
         let calls = function
             .instructions()
             .into_iter()
@@ -41,7 +43,41 @@ pub(super) fn prepare(module: &Module<'_>) -> Result<(), String> {
             call.add_attribute(Place::Function, "convergent", 0);
         }
     }
-    module.run_passes("function(sroa)")
+    // The blocks that would unwind go with this.
+    module.run_passes("function(simplifycfg<no-speculate-blocks>,sroa)")?;
+    (module.definitions().into_iter()).for_each(Value::remove_personality);
+    Ok(())
+}
+
+/// `extern "C"` has the host copy a large struct for the callee. AMD would need to be told that the copy is
+/// on the stack, so the function makes it itself.
+fn copy_struct_arguments(module: &Module<'_>, function: Value) {
+    for (index, param) in function.params().into_iter().enumerate() {
+        let place = Place::Param(index);
+        let Some(ty) = function.type_attribute(place, "byval") else {
+            continue;
+        };
+        let builder = module.context.builder().at_start(function);
+        let copy = builder.alloca(ty);
+        copy.set_alignment(function.int_attribute(place, "align").unwrap_or(1));
+        param.replace_uses_with(copy);
+        // The caller's value may be less aligned than the copy was promised to be.
+        builder.copy_memory(copy, param, module.size_of(ty), 1);
+        function.remove_attribute(place, "byval");
+        function.remove_attribute(place, "align");
+    }
+    for call in function
+        .instructions()
+        .into_iter()
+        .filter(|it| Uses::is_real_call(*it))
+    {
+        for place in (0..call.arguments().len()).map(Place::Param) {
+            if call.has_attribute(place, "byval") {
+                call.remove_attribute(place, "byval");
+                call.remove_attribute(place, "align");
+            }
+        }
+    }
 }
 
 /// Leaves the module with only the functions that its wrappers call.

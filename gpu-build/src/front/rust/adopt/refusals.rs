@@ -5,7 +5,7 @@ use crate::front::rust::symbols::{self, EXPORTED};
 use crate::llvm::{Module, Opcode, Type, Uses, Value};
 use crate::model::paths::HEADERS_ALIAS;
 use crate::support::failure::Failure;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// How the intrinsics of the processors that can be hosts start.
 const PROCESSORS: [&str; 6] = ["x86", "aarch64", "loongarch", "ppc", "riscv", "s390"];
@@ -26,21 +26,67 @@ pub(super) fn check(module: &Module<'_>, signatures: &Signatures) -> Result<(), 
         obstacles.extend(assembly.map(|it| {
             (
                 vec![it],
-                "reaches assembly code for the host's processor".into(),
+                "reaches assembly code for the host's processor. A crate's features, or `cfg(gpu_device)`, can choose other code".into(),
             )
         }));
     }
 
     obstacles.extend(oversized(module));
 
+    refuse(module, signatures, obstacles)
+}
+
+/// PTX defines each variable after those that it points to. nvcc refuses the same.
+pub(in crate::front::rust) fn check_for_nvidia(
+    module: &Module<'_>,
+    signatures: &Signatures,
+) -> Result<(), Failure> {
+    let held = |variable: &Value| {
+        let mut globals = Vec::new();
+        variable
+            .initializer()
+            .inspect(|it| it.collect_globals(&mut globals));
+        globals.retain(|it| it.is_variable());
+        globals
+    };
+    let reachable = |variable: &Value| {
+        let (mut pending, mut seen) = (held(variable), HashSet::new());
+        while let Some(next) = pending.pop() {
+            if seen.insert(next) {
+                pending.extend(held(&next));
+            }
+        }
+        (*variable, seen)
+    };
+    let reachable = Vec::from_iter(module.variables().iter().map(reachable));
+    let mut obstacles = Vec::new();
+    if let Some((cyclic, _)) = reachable.iter().find(|(it, seen)| seen.contains(it)) {
+        let holders = reachable.iter().filter(|(_, seen)| seen.contains(cyclic));
+        let uses = holders.flat_map(|(holder, _)| Uses::instructions_using(*holder));
+        let name = symbols::without_paths(&symbols::path(&cyclic.name()));
+        let what = format!(
+            "uses the static `{name}`, whose references lead back to itself. NVIDIA cannot load that, so link by index"
+        );
+        obstacles.push((uses.collect(), what));
+    }
+    refuse(module, signatures, obstacles)
+}
+
+/// Each obstacle is some instructions, and what a kernel does that reaches one.
+fn refuse(
+    module: &Module<'_>,
+    signatures: &Signatures,
+    obstacles: Vec<(Vec<Value>, String)>,
+) -> Result<(), Failure> {
     let mut errors = BTreeSet::new();
     for (instructions, what) in obstacles {
         let uses = Uses::reaching(instructions);
-        let entries = module
+        let mut entries = module
             .definitions()
             .into_iter()
             .filter(|it| it.name().starts_with(EXPORTED));
-        for entry in entries.filter(|it| uses.contains(*it)) {
+        // One kernel is enough to show the way there.
+        if let Some(entry) = entries.find(|it| uses.contains(*it)) {
             let mut kernels = signatures.kernels.iter().enumerate();
             let kernel = kernels.find(|(index, _)| symbols::entry(*index) == entry.name());
             let who = kernel.map_or("an elementwise function".into(), |it| {

@@ -102,7 +102,8 @@ impl<'a> LineTable<'a> {
 
     fn file_name(&self, node: &Node<'a>) -> String {
         let file = self.metadata.follow(node, "file").unwrap_or_default();
-        let name = file.field("filename").unwrap_or_default().trim_matches('"');
+        let [folder, name] = ["directory", "filename"]
+            .map(|key| file.field(key).unwrap_or_default().trim_matches('"'));
         let outer = |node: &Node<'a>| self.metadata.follow(node, "scope");
         let scopes = std::iter::successors(Some(node.clone()), outer);
         let names = Vec::from_iter(scopes.map(|scope| scope.text("name")));
@@ -117,6 +118,10 @@ impl<'a> LineTable<'a> {
                 "{HEADERS_ALIAS}{krate}/{}",
                 name.rsplit("src/").next().unwrap_or(name)
             ),
+            // A downloaded crate's folder has been renamed to the crate's name and version.
+            None if !folder.is_empty() && !folder.starts_with('/') && !name.starts_with('/') => {
+                format!("{folder}/{name}")
+            }
             None => name.to_owned(),
         }
     }
