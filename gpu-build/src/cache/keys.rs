@@ -50,7 +50,7 @@ impl<'a> Keys<'a> {
         let rustc = self.settings.rust.as_ref().filter(|_| module.is_rust());
         Fields::default()
             .add(self.targets.get(key, || self.target(target, module.math)))
-            .add(rustc.map_or("", |it| &it.version))
+            .add(format!("{:?}", rustc.map(|it| (&it.version, &it.cfgs))))
             .add(format!("{:?}", module.as_compiled(&self.settings.paths)))
             .digest()
     }

@@ -51,6 +51,7 @@ impl<'a> Reader<'a> {
         let script_exclude = self.exclusions(root, from_script(&edits.exclude));
 
         let mut sources = Sources::new(root);
+        sources.has_prebuilt = keys.get("prebuilt").is_some();
         let entries = self.paths(keys.get("sources"));
         let problems_before = self.problems.len();
         let mut found = BTreeMap::new();
@@ -283,6 +284,7 @@ impl<'a> Reader<'a> {
                 self.problems.push(Problem::new(&value.span(), message));
             }
             self.options(&keys, shared.root, &mut spec);
+            self.features(&keys, &mut spec);
             self.bindings(&keys, &mut spec);
             if let Some(value) = keys.get("tune") {
                 spec.tune = self.choices(value);

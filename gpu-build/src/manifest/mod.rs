@@ -165,6 +165,8 @@ impl<'a> Reader<'a> {
             line_info: false,
             host_headers: Vec::new(),
             cuda_arch: DEFAULT_CUDA_ARCH,
+            features: Default::default(),
+            default_features: true,
             instances: Vec::new(),
             elementwise: Vec::new(),
             families: Vec::new(),

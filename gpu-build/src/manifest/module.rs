@@ -24,6 +24,8 @@ pub(super) const KEYS: &[&str] = &[
     "embed-assembly",
     "line-info",
     "cuda-arch",
+    "features",
+    "default-features",
     "targets",
     "instances",
     "elementwise",
@@ -89,6 +91,25 @@ impl<'a> Reader<'a> {
             .get("cuda-arch")
             .and_then(|value| self.cuda_arch(value))
             .unwrap_or(spec.cuda_arch);
+    }
+
+    /// Applies the keys that choose a crate's features.
+    pub(super) fn features(&mut self, keys: &Keys<'a>, spec: &mut ModuleSpec) {
+        for key in ["features", "default-features"] {
+            if let Some(value) = keys.get(key).filter(|_| !spec.is_rust_crate()) {
+                let message = format!("`{key}` is for a module whose source is a Cargo.toml");
+                self.problems.push(Problem::new(&value.span(), message));
+            }
+        }
+        for item in keys
+            .get("features")
+            .into_iter()
+            .flat_map(|it| reader::items(it))
+        {
+            spec.features.extend(self.string(item).map(str::to_owned));
+        }
+        let default = keys.get("default-features").and_then(|it| self.boolean(it));
+        spec.default_features = default.unwrap_or(true);
     }
 
     /// Applies the keys that name things in the module's source.

@@ -2,7 +2,7 @@
 
 use super::document::{Problem, Span};
 use super::exclusions::Exclusion;
-use crate::model::spec::{Language, is_rust_source};
+use crate::model::spec::{CRATE_MANIFEST, Language, is_rust_source};
 use crate::support::{files, suggest};
 use glob::{MatchOptions, Pattern};
 use std::collections::BTreeSet;
@@ -26,6 +26,8 @@ pub(super) struct Sources<'r> {
     pub folders: Vec<PathBuf>,
     /// The kernel files that were passed over.
     pub excluded: BTreeSet<PathBuf>,
+    /// Whether a crate may be missing. cargo leaves it out of a package, whose prebuilt kernels then serve.
+    pub has_prebuilt: bool,
     visits: usize,
 }
 
@@ -35,6 +37,7 @@ impl<'r> Sources<'r> {
             root,
             folders: Vec::new(),
             excluded: BTreeSet::new(),
+            has_prebuilt: false,
             visits: 0,
         }
     }
@@ -52,7 +55,9 @@ impl<'r> Sources<'r> {
         let found = if root.join(&entry).is_dir() {
             self.search(&entry, None, span, &is_excluded)?
         } else if root.join(&entry).exists() || !is_glob(&entry) {
-            check_file(root, &entry, span)?;
+            if !(self.has_prebuilt && entry.ends_with(CRATE_MANIFEST)) {
+                check_file(root, &entry, span)?;
+            }
             BTreeSet::from([entry])
         } else {
             let pattern = glob(&entry, span)?;

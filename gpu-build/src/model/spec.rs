@@ -4,7 +4,7 @@ use super::own_targets::OwnTargets;
 use super::paths::ProjectPaths;
 use super::tuning::Choice;
 use gpu_descriptor::{Scalar, Variant};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// [`ModuleSpec::standard`] where gpu.toml has no `std`.
@@ -37,6 +37,9 @@ pub(crate) struct ModuleSpec {
     pub host_headers: Vec<String>,
     /// What a `.cu` file sees as `__CUDA_ARCH__` on AMD and the CPU.
     pub cuda_arch: u32,
+    /// The cargo features of a crate.
+    pub features: BTreeSet<String>,
+    pub default_features: bool,
     pub instances: Vec<InstanceSpec>,
     pub elementwise: Vec<ElementwiseSpec>,
     pub families: Vec<FamilySpec>,

@@ -12,6 +12,8 @@ pub(crate) struct RustTools {
     pub cargo: PathBuf,
     /// All that `rustc -vV` says.
     pub version: String,
+    /// What RUSTFLAGS sets with `--cfg`. Crates choose their code by these, as by features.
+    pub cfgs: Vec<String>,
     /// Where cargo builds the crates that are modules.
     pub target_dir: PathBuf,
 }
@@ -23,6 +25,7 @@ impl RustTools {
             rustc: program("RUSTC", "rustc"),
             cargo: program("CARGO", "cargo"),
             version: String::new(),
+            cfgs: cfgs(&cargo::setting("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default()),
             target_dir: package.shared_dir().join("rust-crates"),
         };
         tools.version = tools.ask("-vV")?;
@@ -46,5 +49,27 @@ impl RustTools {
                 text(&output.stderr)
             ))),
         }
+    }
+}
+
+fn cfgs(encoded_flags: &str) -> Vec<String> {
+    let joined = encoded_flags.replace("--cfg\x1f", "--cfg=");
+    let flags = joined.split('\x1f');
+    Vec::from_iter(flags.filter_map(|it| Some(it.strip_prefix("--cfg=")?.to_owned())))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn of_the_hosts_flags_only_cfgs_count() {
+        let flags = [
+            "--cfg",
+            "a",
+            "-Ctarget-cpu=native",
+            "--cfg=b=\"c d\"",
+            "--check-cfg",
+            "cfg(e)",
+        ];
+        assert_eq!(super::cfgs(&flags.join("\x1f")), ["a", "b=\"c d\""]);
     }
 }

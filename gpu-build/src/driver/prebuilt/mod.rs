@@ -13,6 +13,7 @@ pub(super) use settings::module_settings;
 use super::plan::{Plan, Product};
 use super::targets::Selection;
 use crate::manifest::Manifest;
+use crate::model::spec::{CRATE_MANIFEST, ModuleSpec};
 use crate::model::target::Target;
 use crate::support::cargo::{Directives, Package};
 use crate::support::digest::Digest;
@@ -265,7 +266,17 @@ impl Prebuilt {
         let own = (shipment.inputs.iter()).map(|it| (it, plan.paths.locate(it.0)));
         let others =
             (shipment.outside_inputs.iter()).filter_map(|it| Some((it, outside.locate(it.0)?)));
+        // cargo leaves an inner crate out of a package, and rewrites the package's own two files.
+        let is_left_out =
+            |it: &ModuleSpec| it.is_rust_crate() && !plan.manifest.root.join(&it.source).exists();
+        let is_packaged = plan.manifest.modules.iter().any(is_left_out);
         for ((name, digest), path) in own.chain(others) {
+            let is_cargos = [CRATE_MANIFEST, "Cargo.lock"]
+                .iter()
+                .any(|it| path.ends_with(it));
+            if is_packaged && (is_cargos || !path.exists()) {
+                continue;
+            }
             if text_digest(&path).as_ref() != Some(digest) {
                 changed.push(name.clone());
             }

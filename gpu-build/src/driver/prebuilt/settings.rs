@@ -84,6 +84,12 @@ pub(crate) fn module_settings(module: &ModuleSpec, paths: &ProjectPaths) -> Fiel
     for (name, value) in &module.defines {
         fields.add("define").add(name).add(value);
     }
+    if !module.default_features {
+        fields.add("no default features");
+    }
+    for feature in &module.features {
+        fields.add("feature").add(feature);
+    }
     if let Some(variant) = &module.variant {
         fields.add("tune").add(variant.to_string());
     }

@@ -4,6 +4,7 @@
 //! the host, also once. For each target, clang then compiles the kernels' wrappers, and the two are linked.
 
 mod adopt;
+mod build_scripts;
 mod extract;
 mod library;
 mod local_atomics;
@@ -21,6 +22,7 @@ use super::reflect::{self, metadata::Metadata};
 use crate::llvm::{Context, Module};
 use crate::model::findings::Findings;
 use crate::model::spec::ModuleSpec;
+use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::capabilities::Capabilities;
 use crate::support::failure::Failure;
 use crate::support::memo::Memo;
@@ -67,8 +69,13 @@ impl RustModules {
         let generated = generated.map_err(Failure::Diagnostics)?;
         let interface = wrappers::name_kernels(&module, generated, &portable.signatures);
 
-        let rust = portable.for_target(context, target);
-        (rust.and_then(|rust| retarget::link(&module, rust, spec))).map_err(Failure::internal)?;
+        let rust = portable
+            .for_target(context, target)
+            .map_err(Failure::internal)?;
+        if target.assembly == Some(Dialect::Ptx) {
+            adopt::check_for_nvidia(&rust, &portable.signatures)?;
+        }
+        retarget::link(&module, rust, spec).map_err(Failure::internal)?;
         let findings = Findings {
             interface,
             warnings: portable.warnings.clone(),

@@ -2,11 +2,13 @@
 //!
 //! cargo runs in the crate's own workspace, so its lock file, patches and registries apply.
 
+use super::build_scripts;
 use super::library::Library;
 use super::rustc::{self, Rustc};
 use crate::support::cargo;
 use crate::support::failure::Failure;
 use serde_json::Value as Json;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -55,9 +57,19 @@ pub(super) fn build(rustc: &Rustc<'_>, manifest: &Path) -> Result<Built, Failure
     command
         .args(["--target", &rustc.tools.settings.triple, "--target-dir"])
         .arg(folder);
+    command.args(
+        rustc
+            .spec
+            .features
+            .iter()
+            .map(|it| format!("--features={it}")),
+    );
+    command.args((!rustc.spec.default_features).then_some("--no-default-features"));
     let flags = [rustc.device_flags(), vec![rustc::KEEP_NAMES.into()]].concat();
     command
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+        // In a folder that the outer cargo has locked, this one would wait for ever.
+        .env("CARGO_BUILD_BUILD_DIR", folder)
         .env("CARGO_INCREMENTAL", "0");
     rustc.set_defines(&mut command);
     let outcome = rustc.tools.run_command(command)?;
@@ -72,12 +84,17 @@ pub(super) fn build(rustc: &Rustc<'_>, manifest: &Path) -> Result<Built, Failure
             .iter()
             .filter(|it| it["reason"] == "compiler-artifact"),
     );
-    let folders =
-        [folder.join(&rustc.tools.settings.triple), folder.clone()].map(|it| it.join("debug/deps"));
+    // cargo may give each crate a folder of its own.
+    let libraries = artifacts.iter().flat_map(|it| files(it));
+    let folders = BTreeSet::from_iter(libraries.filter_map(Path::parent));
+    let for_target = folder.join(&rustc.tools.settings.triple);
     let library = |artifact: &Json| {
-        let rlib = file_ending(artifact, "rlib").filter(|it| !it.starts_with(&folders[1]))?;
-        let folders = folders.to_vec();
-        Some(Library { rlib, folders })
+        let is_rlib = |file: &Path| file.extension().is_some_and(|it| it == "rlib");
+        let rlib = files(artifact).find(|it| is_rlib(it) && it.starts_with(&for_target))?;
+        Some(Library {
+            rlib: rlib.to_owned(),
+            folders: folders.iter().map(PathBuf::from).collect(),
+        })
     };
     let real = |path: &Path| path.canonicalize().ok();
     let is_own = |it: &&&Json| {
@@ -99,7 +116,7 @@ pub(super) fn build(rustc: &Rustc<'_>, manifest: &Path) -> Result<Built, Failure
         crate_name,
         library: own,
         gpu_kernel,
-        inputs: inputs(&artifacts, &workspace(rustc, manifest)?),
+        inputs: inputs(&events, &artifacts, &workspace(rustc, manifest)?),
         lock,
     })
 }
@@ -139,14 +156,9 @@ fn name(artifact: &Json) -> String {
         .replace('-', "_")
 }
 
-fn file_ending(artifact: &Json, extension: &str) -> Option<PathBuf> {
-    let files = artifact["filenames"]
-        .as_array()?
-        .iter()
-        .filter_map(Json::as_str);
-    files
-        .map(PathBuf::from)
-        .find(|file| file.extension().is_some_and(|it| it == extension))
+fn files(artifact: &Json) -> impl Iterator<Item = &Path> {
+    let names = artifact["filenames"].as_array().into_iter().flatten();
+    names.filter_map(Json::as_str).map(Path::new)
 }
 
 /// The two crates speak to each other through names that any release may change.
@@ -164,14 +176,26 @@ fn check_version(gpu_kernel: &Json) -> Result<(), Failure> {
 }
 
 /// The lock file stands for the crates that cargo has downloaded.
-fn inputs(artifacts: &[&Json], workspace: &Path) -> Vec<PathBuf> {
+fn inputs(events: &[Json], artifacts: &[&Json], workspace: &Path) -> Vec<PathBuf> {
     let mut inputs = vec![workspace.to_owned(), workspace.with_file_name("Cargo.lock")];
     let is_local = |artifact: &&&Json| {
         artifact["package_id"]
             .as_str()
             .is_some_and(|id| id.starts_with("path+"))
     };
+    let root = workspace.parent().unwrap_or(workspace);
     for artifact in artifacts.iter().filter(is_local) {
+        if artifact["target"]["kind"][0] == "custom-build" {
+            let manifest = Path::new(artifact["manifest_path"].as_str().unwrap_or_default());
+            let runs = events
+                .iter()
+                .filter(|it| it["package_id"] == artifact["package_id"]);
+            for out_dir in runs.filter_map(|it| it["out_dir"].as_str()) {
+                let package = manifest.parent().unwrap_or(manifest);
+                inputs.extend(build_scripts::inputs(package, Path::new(out_dir)));
+            }
+            inputs.extend(files(artifact).flat_map(|it| build_scripts::sources(it, root)));
+        }
         let named = [&artifact["manifest_path"], &artifact["target"]["src_path"]];
         inputs.extend(
             named
@@ -180,20 +204,12 @@ fn inputs(artifacts: &[&Json], workspace: &Path) -> Vec<PathBuf> {
                 .map(PathBuf::from),
         );
         // Beside `libNAME-HASH.rmeta`, or a procedural macro's library, lies `NAME-HASH.d`.
-        for file in artifact["filenames"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Json::as_str)
-        {
-            let file = Path::new(file).with_extension("d");
+        for file in files(artifact) {
+            let file = file.with_extension("d");
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let file = file.with_file_name(name.strip_prefix("lib").unwrap_or(&name));
             let text = fs::read_to_string(file).unwrap_or_default();
-            inputs.extend(rustc::inputs(
-                &text,
-                workspace.parent().unwrap_or(workspace),
-            ));
+            inputs.extend(rustc::inputs(&text, root));
         }
     }
     inputs

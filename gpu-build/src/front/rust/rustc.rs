@@ -54,7 +54,7 @@ pub(super) struct Compiled {
 pub(super) struct Rustc<'a> {
     pub tools: &'a Tools<'a>,
     pub rust: &'a RustTools,
-    spec: &'a ModuleSpec,
+    pub spec: &'a ModuleSpec,
     /// The options that keep this machine's folders out of panics and debug info.
     remaps: Vec<String>,
 }
@@ -145,6 +145,7 @@ impl<'a> Rustc<'a> {
         FLAGS
             .iter()
             .map(ToString::to_string)
+            .chain(self.rust.cfgs.iter().map(|it| format!("--cfg={it}")))
             .chain(self.remaps.clone())
             .collect()
     }

@@ -102,6 +102,16 @@ fn what_a_device_cannot_do_is_an_error_at_its_line() {
     project("", &foreign)
         .build()
         .fails_with(&["kernels/a.rs:3", "getpid"]);
+
+    let ring = "struct Link(u32, &'static Link); static A: Link = Link(1, &B); static B: Link = Link(2, &A);\n";
+    let walk = storing("walks", "(0..x).fold(&A, |link, _| link.1).0");
+    project("", &(ring.to_owned() + &walk))
+        .build()
+        .fails_with(&[
+            "kernels/a.rs:3",
+            "`walks` uses the static",
+            "lead back to itself",
+        ]);
 }
 
 #[test]
@@ -129,6 +139,9 @@ fn mistakes_in_gpu_toml_are_shown_there() {
     option
         .build()
         .fails_with(&["gpu.toml:3", "`std` is for C++"]);
+    project("[modules.a]\nfeatures = ['fast']", generic)
+        .build()
+        .fails_with(&["gpu.toml:3", "whose source is a Cargo.toml"]);
 }
 
 #[test]
@@ -206,17 +219,25 @@ fn prebuilt_kernels_need_neither_compiler_and_dumps_show_the_same_code() {
 }
 
 #[test]
-fn a_crate_is_rebuilt_when_its_dependency_changes() {
+fn a_crate_follows_its_dependencies_features_and_cfgs() {
     let package =
         |name: &str, rest: &str| format!("[package]\nname = '{name}'\nedition = '2021'\n{rest}");
     let gpu_kernel = repository().join("gpu-kernel");
     let dependencies = format!(
-        "[workspace]\n[dependencies]\nvalue.path = 'value'\ngpu-kernel.path = {gpu_kernel:?}"
+        "[workspace]\n[features]\ndefault = ['on']\non = []\noff = []\n\
+         [dependencies]\nvalue.path = 'value'\ngpu-kernel.path = {gpu_kernel:?}"
     );
     let source = format!(
         "#![no_std]\nuse gpu_kernel::*;\n{}",
-        storing("a", "value::V")
+        storing(
+            "a",
+            "if cfg!(all(given, feature = \"off\", not(feature = \"on\"))) { 7001 } else { value::V }"
+        )
     );
+    let script = r#"fn main() {
+        println!("cargo::rerun-if-changed=number.txt");
+        std::fs::copy("number.txt", std::env::var("OUT_DIR").unwrap() + "/v").unwrap();
+    }"#;
     let project = Project::new(&[
         (
             "gpu.toml",
@@ -227,16 +248,45 @@ fn a_crate_is_rebuilt_when_its_dependency_changes() {
         ("solver/value/Cargo.toml", &package("value", "")),
         (
             "solver/value/src/lib.rs",
-            "#![no_std]\npub const V: u32 = 5001;",
+            "#![no_std]\npub const V: u32 = include!(concat!(env!(\"OUT_DIR\"), \"/v\"));",
         ),
+        ("solver/value/number.txt", "5001"),
+        ("solver/value/build.rs", script),
     ]);
     let mut lock = project.cargo("generate-lockfile --manifest-path solver/Cargo.toml");
     project.run(&mut lock).ok();
-    let build = || project.build_with(&[("CARGO_NET_OFFLINE", "true")]);
+    let shared = project.beside("shared");
+    let settings = [
+        ("CARGO_NET_OFFLINE", "true"),
+        ("CARGO_BUILD_BUILD_DIR", shared.to_str().unwrap()),
+        (
+            "CARGO_ENCODED_RUSTFLAGS",
+            "-Ctarget-cpu=native\x1f--cfg\x1fgiven",
+        ),
+    ];
+    let build = || project.build_with(&settings);
     assert!(build().ok().ptx("solver").contains("5001"));
     assert_eq!(build().ok().compiled, NOTHING);
-    project.edit("solver/value/src/lib.rs", "5001", "5002");
+    project.edit("solver/value/number.txt", "5001", "5002");
     assert!(build().ok().ptx("solver").contains("5002"));
-    project.edit("solver/value/src/lib.rs", "5002", "-1");
+    let features = "[modules.solver]\nfeatures = ['off']\ndefault-features = false\n[targets]";
+    project.edit("gpu.toml", "[targets]", features);
+    assert!(build().ok().ptx("solver").contains("7001"));
+    assert!(!shared.exists(), "the outer cargo holds that folder's lock");
+
+    // A package lacks the crate, as cargo makes it.
+    project.edit("gpu.toml", "sources", "prebuilt = 'prebuilt'\nsources");
+    let writing = [&settings[..], &[("GPU_BUILD_WRITE_PREBUILT", "kernels")]].concat();
+    project.build_alone(&writing).ok();
+    let user = Project::named("registry", &[]);
+    for (path, bytes) in snapshot(&project.root) {
+        if !path.starts_with("solver") {
+            user.write(path, bytes);
+        }
+    }
+    let shipped = user.build_alone(&[("GPU_BUILD_PREBUILT", "require")]);
+    assert!(shipped.ok().ptx("solver").contains("7001"));
+
+    project.edit("solver/value/src/lib.rs", "= include", "= -include");
     build().fails_with(&["error[E0600]", "value/src/lib.rs:2:"]);
 }

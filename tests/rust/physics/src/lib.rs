@@ -5,7 +5,6 @@
 pub use glam;
 use glam::{Quat, Vec3, Vec3A};
 use gpu_kernel::{Output, global_id, kernel};
-use sha2::{Digest, Sha256};
 
 /// One definition serves both sides.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +27,7 @@ gpu_kernel::impl_element!(Particle);
 impl Particle {
     /// Turns it about the origin and pushes it, within a box.
     pub fn advance(&mut self, force: Vec3) {
-        let moved = Vec3A::from(self.spin * self.position + force / self.mass);
+        let moved = Vec3A::from(self.spin * self.position + force / libm::sqrtf(self.mass));
         let inside = moved.clamp(Vec3A::splat(-2.0), Vec3A::splat(2.0));
         self.position = Vec3A::select(inside.cmplt(Vec3A::ZERO), inside.floor(), inside).into();
         self.spin = (self.spin * Quat::from_rotation_y(self.mass)).normalize();
@@ -44,8 +43,10 @@ pub fn advance(particles: Output<Particle>, force: Vec3) {
 }
 
 /// Hashes the first `global_id()` bytes of the message.
+#[cfg(feature = "hashes")]
 #[kernel]
 pub fn hash_prefixes(digests: Output<[u8; 32]>, message: &[u8]) {
+    use sha2::{Digest, Sha256};
     if let Some(digest) = digests.own() {
         *digest = Sha256::digest(&message[..global_id()]).into();
     }
