@@ -1,5 +1,5 @@
-// One step of a transformer's decoding, as it is written for a GPU: a warp for each row, and sums by
-// shuffles.
+// One step of a transformer's decoding, as it is written for a GPU: a warp for each row, and sums
+// by shuffles.
 #include <cuda_fp16.h>
 
 constexpr unsigned all_lanes = 0xffffffff;

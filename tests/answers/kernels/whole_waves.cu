@@ -1,5 +1,5 @@
-// Kernels with shuffles, which the CPU runs a whole warp at a time. Its lanes are then the elements of
-// vectors, whatever they do.
+// Kernels with shuffles, which the CPU runs a whole warp at a time. Its lanes are then the elements
+// of vectors, whatever they do.
 #include <cuda_fp16.h>
 
 __device__ int warp_sum(int value) {
