@@ -4,7 +4,7 @@
 
 pub use glam;
 use glam::{Quat, Vec3, Vec3A};
-use gpu_kernel::{Output, global_id, kernel};
+use gpu_kernel::{Output, kernel};
 
 /// One definition serves both sides.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +48,6 @@ pub fn advance(particles: Output<Particle>, force: Vec3) {
 pub fn hash_prefixes(digests: Output<[u8; 32]>, message: &[u8]) {
     use sha2::{Digest, Sha256};
     if let Some(digest) = digests.own() {
-        *digest = Sha256::digest(&message[..global_id()]).into();
+        *digest = Sha256::digest(&message[..gpu_kernel::global_id()]).into();
     }
 }
