@@ -43,6 +43,16 @@ fn a_module_cannot_change_what_an_elementwise_signature_means() {
 }
 
 #[test]
+fn an_elementwise_function_cannot_meet_its_kernels_barriers() {
+    let source = "fn add(a: u32, b: u32) -> u32 { a + block::sync_count(b > 0) as u32 }";
+    build(&project(
+        "elementwise = { add = ['u32(u32, u32)'] }",
+        source,
+    ))
+    .fails_with(&["a.rs:2:", "an elementwise function waits for other threads"]);
+}
+
+#[test]
 fn the_host_makes_only_values_that_the_kernel_could() {
     let source = "mod checked { pub struct Index(usize); pub struct Open(pub(crate) usize); }
         #[repr(align(512))] struct Wide(u8);

@@ -33,7 +33,37 @@ pub(super) fn check(module: &Module<'_>, signatures: &Signatures) -> Result<(), 
 
     obstacles.extend(oversized(module));
 
-    refuse(module, signatures, obstacles)
+    refuse(module, signatures, obstacles)?;
+    check_elementwise(module, signatures)
+}
+
+/// The kernel around such a function has barriers and shuffles of its own, which no others may meet.
+fn check_elementwise(module: &Module<'_>, signatures: &Signatures) -> Result<(), Failure> {
+    const WAITS: [&str; 5] = [
+        "block_meet",
+        "lane_sync",
+        "lane_ballot",
+        "lane_read",
+        "lane_shuffle",
+    ];
+    let is_wait = |function: &Value| {
+        let name = function.name();
+        let primitive = name.strip_prefix("__gpu_");
+        primitive.is_some_and(|it| WAITS.iter().any(|start| it.starts_with(start)))
+    };
+    let waits = module.functions().into_iter().filter(is_wait);
+    let uses = Uses::reaching(Vec::from_iter(waits.flat_map(Value::calls)));
+    let kernels = Vec::from_iter((0..signatures.kernels.len()).map(symbols::entry));
+    let is_elementwise =
+        |it: &Value| it.name().starts_with(EXPORTED) && !kernels.contains(&it.name());
+    let mut functions = module.definitions().into_iter().filter(is_elementwise);
+    functions
+        .find(|it| uses.contains(*it))
+        .map_or(Ok(()), |it| {
+            let what = "waits for other threads, which only a `#[kernel]` can do";
+            let error = error(&uses.path(it), "an elementwise function", what);
+            Err(Failure::Diagnostics(vec![error]))
+        })
 }
 
 /// PTX defines each variable after those that it points to. nvcc refuses the same.
