@@ -10,8 +10,11 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from suite import HERE, MODULES, REPOSITORY, Module
+
+BUILD_SCRIPT = ["cargo", "run", "-q", "--package", "build-tests", "--bin", "build-script", "--"]
 
 # From a kernel's first line to its closing brace. Inline assembly can put other braces in
 # the first column, but those are followed by more of the body.
@@ -63,29 +66,19 @@ def unpack_lz4(block: bytes) -> bytes:
         output += (output[start : start + repeated] * (repeated // distance + 1))[:repeated]
 
 
-def our_images(
-    folder: Path,
-    target: str,
-    environment: Mapping[str, str] | None = None,
-    modules: Sequence[Module] = MODULES,
-) -> dict[str, bytes]:
-    """Each module's PTX or code object, made by a build script with the default settings."""
+def run_build_script(
+    folder: Path, target: str, tables: Sequence[str], environment: Mapping[str, str] | None
+) -> list[Any]:
+    """Builds the modules that these lines of gpu.toml name, and returns their descriptions."""
     folder.mkdir(parents=True, exist_ok=True)
     used, unused = ("nvptx", "amdgcn") if target.startswith("sm_") else ("amdgcn", "nvptx")
     lines = ["sources = []", f'targets = {{ {used} = ["{target}"], {unused} = [], cpu = false }}']
-    for module in modules:
-        lines += [
-            f"[modules.{module.name}]",
-            f"source = {json.dumps(str(module.source()))}",
-            f"include = [{json.dumps(str(module.include()))}]",
-        ]
-    (folder / "gpu.toml").write_text("\n".join(lines) + "\n")
-    cargo = ["cargo", "run", "--quiet", "--package", "build-tests", "--bin", "build-script"]
+    (folder / "gpu.toml").write_text("\n".join([*lines, *tables]) + "\n")
     subprocess.run(
-        [*cargo, "--", folder / "gpu.toml", folder],
+        [*BUILD_SCRIPT, folder / "gpu.toml", folder],
         check=True,
         cwd=REPOSITORY,
-        # `assemble` runs ptxas later, on the suite's kernels alone.
+        # ptxas runs later, as it does for nvcc's PTX.
         env={
             **os.environ,
             "GPU_BUILD_TARGETS": target,
@@ -94,13 +87,32 @@ def our_images(
         },
         stdout=subprocess.DEVNULL,
     )
-    images = {}
-    for described in json.loads((folder / "kernels/descriptor.json").read_text())["modules"]:
-        code = described["images"][0]["code"]
-        blob = code.get("ptx") or code["code_object"]
-        stored = (folder / "kernels" / blob["file"]).read_bytes()
-        images[described["name"]] = unpack_lz4(stored) if blob["unpacked_size"] else stored
-    return images
+    return list(json.loads((folder / "kernels/descriptor.json").read_text())["modules"])
+
+
+def first_image(folder: Path, described: Any) -> bytes:
+    code = described["images"][0]["code"]
+    blob = code.get("ptx") or code["code_object"]
+    stored: bytes = (folder / "kernels" / blob["file"]).read_bytes()
+    return unpack_lz4(stored) if blob["unpacked_size"] else stored
+
+
+def our_images(
+    folder: Path,
+    target: str,
+    environment: Mapping[str, str] | None = None,
+    modules: Sequence[Module] = MODULES,
+) -> dict[str, bytes]:
+    """Each module's PTX or code object, made by a build script with the default settings."""
+    tables = []
+    for module in modules:
+        tables += [
+            f"[modules.{module.name}]",
+            f"source = {json.dumps(str(module.source()))}",
+            f"include = [{json.dumps(str(module.include()))}]",
+        ]
+    described = run_build_script(folder, target, tables, environment)
+    return {it["name"]: first_image(folder, it) for it in described}
 
 
 def nvcc_ptx(module: Module, arch: str) -> str:
