@@ -246,3 +246,19 @@ __global__ void structs_among_variadic_arguments(int* o) {
   const NarrowLast local = {0, 9 + o[100]};
   unpack_structs(o, 1, NarrowFirst{2, 3}, NarrowLast{4, 5}, 6, make_float4(7, 0, 0, 8), local.tag);
 }
+
+__device__ __noinline__ void triple(int* to, const int* from, int count) {
+  for (int i = 0; i < count; i++) to[i] = 3 * from[i] + 1;
+}
+
+// A loop may take 16 bytes at a time only where its rows are aligned and do not overlap. These lie
+// apart, lie on each other, overlap either way, and are misaligned.
+// launch: 5 1 0
+// expect: 532 532 2044 532 532
+__global__ void rows_that_overlap(int* o) {
+  const int shifts[] = {32, 0, 4, -4, 33};
+  int *from = o + 128 * blockIdx.x + 64, *to = from + shifts[blockIdx.x], count = 19 + o[5];
+  for (int i = 0; i < count; i++) from[i] = i;
+  triple(to, from, count);
+  for (int i = 0; i < count; i++) o[blockIdx.x] += to[i];
+}

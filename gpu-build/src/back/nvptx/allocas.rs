@@ -3,10 +3,13 @@
 //! It applies to each `alloca` that is made at run time, and to each of 8 bytes or more.
 
 use crate::llvm::{Module, Opcode};
+use crate::passes::tune::optimiser::run_passes_on;
+use std::collections::BTreeSet;
 
 const WIDEST: u64 = 16;
 
-pub(super) fn align(module: &Module<'_>) {
+pub(super) fn align(module: &Module<'_>) -> Result<(), String> {
+    let mut raised = BTreeSet::new();
     for function in module.definitions() {
         for slot in function.instructions() {
             if !slot.is(Opcode::LLVMAlloca) {
@@ -21,7 +24,15 @@ pub(super) fn align(module: &Module<'_>) {
                 8.. => 8,
                 _ => 1,
             };
-            slot.set_alignment(slot.alignment().max(wanted));
+            if slot.alignment() < wanted {
+                slot.set_alignment(wanted);
+                raised.insert(function.name());
+            }
         }
     }
+    if raised.is_empty() {
+        return Ok(());
+    }
+    // The back end merges neighbouring accesses only if they state the alignment themselves.
+    run_passes_on(module, &raised, "function(infer-alignment)")
 }

@@ -2,8 +2,8 @@
 
 use super::memory::Memory;
 use super::{
-    allocas, dependent_launch, lane_masks, limits, matrix_spaces, ordering, pointer_masks,
-    wide_products,
+    allocas, dependent_launch, dynamic_shared, lane_masks, limits, matrix_spaces, ordering,
+    pointer_masks, switches, wide_products,
 };
 use crate::model::spec::Language;
 use crate::passes::harness::{Case, Folder, NVPTX};
@@ -12,10 +12,11 @@ const FOLDER: Folder = Folder {
     path: "back/nvptx",
     target: NVPTX,
     passes: &[
-        ("allocas", |it| allocas::align(it.module)),
+        ("allocas", |it| allocas::align(it.module).unwrap()),
         ("dependent_launch", |it| {
             _ = dependent_launch::remove(it.module)
         }),
+        ("dynamic_shared", |it| dynamic_shared::align(it.module)),
         ("fit_constants", |it| {
             limits::fit_constants(it.module, Language::Cuda)
         }),
@@ -30,13 +31,15 @@ const FOLDER: Folder = Folder {
             ordering::spell_out(it.module, it.setting("clang"), it.setting("sm"))
         }),
         ("pointer_masks", |it| pointer_masks::expand(it.module)),
+        ("switches", |it| switches::drop_defaults(it.module)),
         ("wide_products", |it| wide_products::narrow(it.module)),
     ],
-    // These work on options and on PTX. `narrowing` has its cases in its own file.
+    // These work on options and on PTX. `local_addresses` and `narrowing` have their own tests.
     not_passes: &[
         "contraction",
         "declarations",
         "flags",
+        "local_addresses",
         "narrowing",
         "ptxas",
         "text",

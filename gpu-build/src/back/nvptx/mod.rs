@@ -4,17 +4,20 @@ mod allocas;
 mod contraction;
 mod declarations;
 mod dependent_launch;
+mod dynamic_shared;
 #[cfg(test)]
 mod fixtures;
 mod flags;
 mod lane_masks;
 mod limits;
+mod local_addresses;
 mod matrix_spaces;
 mod memory;
 mod narrowing;
 mod ordering;
 mod pointer_masks;
 mod ptxas;
+mod switches;
 mod text;
 mod wide_products;
 
@@ -28,7 +31,10 @@ use crate::model::unit::Format;
 use crate::passes::legalize::assembly::Dialect;
 use crate::passes::legalize::capabilities::Capabilities;
 use crate::passes::legalize::watchdog;
-use crate::passes::tune::{load_batching, local_arrays, register_pressure, wide_copies};
+use crate::passes::tune::{
+    aligned_loops, convergence, early_loads, load_batching, local_arrays, register_pressure,
+    unswitching, whole_elements, wide_copies,
+};
 use crate::support::failure::Failure;
 use crate::toolchain::Settings;
 use crate::toolchain::codegen::{Codegen, Emit, words};
@@ -184,6 +190,9 @@ impl Backend for Nvptx {
 
 impl GpuStages for Nvptx {
     fn before_optimiser(&self, job: Job<'_>, module: &Module<'_>) -> Result<(), Failure> {
+        convergence::relax(module);
+        whole_elements::load(module);
+        dynamic_shared::align(module);
         limits::fit_constants(module, job.unit.module.language);
         Ok(())
     }
@@ -201,13 +210,17 @@ impl GpuStages for Nvptx {
         pointer_masks::expand(module);
         matrix_spaces::name(module, &findings.interface.kernels);
         wide_copies::widen(module);
+        unswitching::loops(module).map_err(Failure::internal)?;
+        aligned_loops::add(module).map_err(Failure::internal)?;
         load_batching::loops(module);
+        early_loads::hoist(module);
         register_pressure::relieve(module, "r");
         wide_products::narrow(module);
         if job.unit.module.language == Language::Hip {
             lane_masks::follow_control_flow(module).map_err(Failure::internal)?;
         }
-        allocas::align(module);
+        switches::drop_defaults(module);
+        allocas::align(module).map_err(Failure::internal)?;
         let clang = job.tools.settings.toolchain.clang_major;
         ordering::spell_out(module, clang, self.0.capability);
         Ok(())
@@ -233,7 +246,10 @@ fn emit(codegen: &mut Codegen<'_>, version: &mut u32) -> Result<String, Failure>
                 codegen.arguments.extend(words(&feature));
                 *version = newer;
             }
-            (result, _) => return Ok(narrowing::move_floats_before_stores(&result?.into_text())),
+            (result, _) => {
+                let text = narrowing::move_floats_before_stores(&result?.into_text());
+                return Ok(local_addresses::take_directly(&text));
+            }
         }
     }
 }

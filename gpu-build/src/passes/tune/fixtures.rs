@@ -8,6 +8,7 @@ const FOLDER: Folder = Folder {
     path: "passes/tune",
     target: NVPTX,
     passes: &[
+        ("aligned_loops", |it| aligned_loops::add(it.module).unwrap()),
         ("call_arguments", |it| {
             it.answer_all(call_arguments::pass_in_registers(it.module))
         }),
@@ -17,11 +18,16 @@ const FOLDER: Folder = Folder {
                 lowered: Some(it.setting("lowered")),
             })
         }),
+        ("convergence", |it| convergence::relax(it.module)),
         ("division", |it| {
             it.answer_all(division::expand(it.module).unwrap())
         }),
+        ("early_loads", |it| early_loads::hoist(it.module)),
         ("kernel_parameters", |it| {
             it.answer_all(kernel_parameters::read_in_place(it.module))
+        }),
+        ("late_inlining", |it| {
+            it.answer_all(late_inlining::request(it.module))
         }),
         ("load_batching", |it| load_batching::loops(it.module)),
         ("local_arrays", |it| {
@@ -34,9 +40,17 @@ const FOLDER: Folder = Folder {
         ("register_pressure", |it| {
             register_pressure::relieve(it.module, "r")
         }),
+        ("unswitching", |it| unswitching::loops(it.module).unwrap()),
+        ("whole_elements", |it| whole_elements::load(it.module)),
         ("wide_copies", |it| wide_copies::widen(it.module)),
     ],
-    not_passes: &["load_batching/mod"],
+    not_passes: &[
+        "aligned_loops/mod",
+        "effects",
+        "guarded_loads",
+        "load_batching/mod",
+        "loop_copy",
+    ],
 };
 
 /// Starts from what clang's optimiser makes of the IR alone.

@@ -125,10 +125,7 @@ impl Search<'_> {
         if self.may_pick && value.is(Opcode::LLVMSelect) {
             return self.is_fixed(value.operand(1)) && self.is_fixed(value.operand(2));
         }
-        if self.may_pick
-            && value.is(Opcode::LLVMZExt)
-            && value.operand(0).ty().int_bits() == Some(1)
-        {
+        if self.may_pick && picked_indices::has_few_values(value) {
             return true;
         }
         let follows_from_operands = if value.is(Opcode::LLVMPHI) {

@@ -3,7 +3,9 @@
 //! A function is optimised again only if a pass edited it. Edits to its local arrays are kept only if
 //! they shrink its stack.
 
-use super::{call_arguments, division, kernel_parameters, local_arrays, picked_indices};
+use super::{
+    call_arguments, division, kernel_parameters, late_inlining, local_arrays, picked_indices,
+};
 use crate::llvm::{Context, Module, Place, Value};
 use crate::passes::legalize::shared_tables;
 use crate::support::failure::Failure;
@@ -28,10 +30,13 @@ pub(crate) fn optimise<'c>(
     let mut bitcode = codegen.optimise()?;
     let mut module = context.parse(&bitcode).map_err(Failure::internal)?;
 
+    let callers = late_inlining::request(&module);
+    module = revisit(&mut codegen, module, &callers)?;
+
     let mut edited = call_arguments::pass_in_registers(&module);
     edited.extend(kernel_parameters::read_in_place(&module));
     edited.extend(division::expand(&module).map_err(Failure::internal)?);
-    if !edited.is_empty() {
+    if !(edited.is_empty() && callers.is_empty()) {
         module = revisit(&mut codegen, module, &edited)?;
         bitcode = module.to_bitcode();
     }

@@ -1,15 +1,25 @@
 //! Keeps a small array in registers although an index is picked from a few constants, as the row of
 //! a pivot is. Each such access then touches all its candidates, and selects one.
 //!
+//! Any other index may be any element's, if the array is short and mostly used through fixed indices.
+//!
 //! The array must have a fixed size and no volatile or atomic access. It is the thread's own, so
 //! nothing else sees the further accesses.
 
-use crate::llvm::{Module, Opcode, Predicate, Value, alignment_at};
+use crate::llvm::{Cfg, Module, Opcode, Predicate, Value, alignment_at};
 use std::collections::BTreeSet;
 
 /// Enough for eight equations in `float`.
 pub(crate) const MOST_BYTES: u64 = 320;
 const MOST_CANDIDATES: usize = 8;
+/// An access to the stack costs about as much as this many candidates.
+const CANDIDATES_FOR_AN_ACCESS: u64 = 2;
+/// How often a loop is taken to repeat.
+const TRIPS: u64 = 8;
+/// Of an index that is some bits of a number.
+const MOST_MASKED: usize = 4;
+/// Even a byte holds this, so no arithmetic up to it overflows.
+const LARGEST_FOLDED: i64 = 127;
 /// Of the instructions behind one index, which also ends the search in a cycle.
 const MOST_STEPS: usize = 200;
 
@@ -41,6 +51,16 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
         start: 0,
         index: None,
     };
+    let cfg = Cfg::new(array.block().function());
+    let frequency = |access: Value| {
+        let at = cfg.number(access.block());
+        let around = cfg
+            .loops
+            .iter()
+            .filter(|it| at.is_some_and(|at| it.contains(&at)));
+        TRIPS.pow(around.take(8).count() as u32)
+    };
+    let (mut spared, mut guessed) = (0, 0);
     let (mut picks, mut pending) = (Vec::new(), vec![(array, whole)]);
     while let Some((address, place)) = pending.pop() {
         for user in address.users() {
@@ -57,12 +77,21 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
             if user.is_volatile() || user.is_atomic() {
                 return None;
             }
+            spared += frequency(user) * CANDIDATES_FOR_AN_ACCESS;
             let Some((index, scale)) = place.index else {
                 continue;
             };
             let last = size.checked_sub(module.size_of(moved.ty()))? as i64;
             let offset = |value: i64| value.checked_mul(scale)?.checked_add(place.start);
-            let values = values_of(index, &mut 0)?.into_iter();
+            let values = match values_of(index, &mut 0) {
+                Some(values) => values,
+                None => {
+                    let values = values_within(index, place.start, scale, last)?;
+                    guessed += frequency(user) * values.len() as u64;
+                    values
+                }
+            };
+            let values = values.into_iter();
             let mut candidates = Vec::from_iter(values.filter_map(|v| Some((v, offset(v)?))));
             candidates.retain(|(_, offset)| (0..=last).contains(offset));
             picks.push(Pick {
@@ -72,22 +101,38 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
             });
         }
     }
-    Some(picks)
+    (guessed <= spared).then_some(picks)
 }
 
-/// Where a `getelementptr` leads. `None` for a second index that varies, or a struct's member.
+/// Where a `getelementptr` leads. `None` for a second index that varies.
 fn step(module: &Module<'_>, element: Value, mut place: Place) -> Option<Place> {
-    let mut ty = Some(element.source_element_type());
-    for index in element.operands().into_iter().skip(1) {
-        let scale = module.size_of(ty?) as i64;
+    let (multiples, constant) = module.offset_parts(element)?;
+    place.start = place.start.checked_add(constant as i64)?;
+    for (index, scale) in multiples {
+        let scale = scale as i64;
         match index.as_signed_int() {
             Some(number) => place.start = number.checked_mul(scale)?.checked_add(place.start)?,
             None if place.index.is_none() => place.index = Some((index, scale)),
             None => return None,
         }
-        ty = ty?.array_element();
     }
     Some(place)
+}
+
+/// Every value of an index that leads to an offset from 0 to `last`, if they are few.
+fn values_within(index: Value, start: i64, scale: i64, last: i64) -> Option<BTreeSet<i64>> {
+    // With a far start, the index's type might not hold the values.
+    if scale <= 0 || start.abs() > MOST_BYTES as i64 || index.ty().int_bits()? < 16 {
+        return None;
+    }
+    let values = BTreeSet::from_iter(-start.div_euclid(scale)..=(last - start).div_euclid(scale));
+    (values.len() <= MOST_CANDIDATES).then_some(values)
+}
+
+/// Whether data can give it only a few values.
+pub(super) fn has_few_values(index: Value) -> bool {
+    let is_bits = index.is(Opcode::LLVMAnd) || index.is(Opcode::LLVMZExt);
+    is_bits && values_of(index, &mut 0).is_some()
 }
 
 /// Every value that an index may have, if they are few and none is negative.
@@ -100,8 +145,18 @@ fn values_of(index: Value, steps: &mut usize) -> Option<BTreeSet<i64>> {
     if let Some(number) = index.as_signed_int() {
         return (number >= 0).then(|| [number].into());
     }
-    let sources = match index.opcode_among(&[LLVMZExt, LLVMSExt, LLVMSelect, LLVMPHI])? {
+    let opcodes = [
+        LLVMZExt, LLVMSExt, LLVMSelect, LLVMPHI, LLVMAdd, LLVMOr, LLVMXor, LLVMShl, LLVMMul,
+        LLVMAnd,
+    ];
+    let sources = match index.opcode_among(&opcodes)? {
         _ if !index.is_instruction() => return None,
+        LLVMAnd => return values_under_mask(index.operand(1).as_signed_int()?),
+        opcode @ (LLVMAdd | LLVMOr | LLVMXor | LLVMShl | LLVMMul) => {
+            let number = index.operand(1).as_signed_int()?;
+            let values = values_of(index.operand(0), steps)?.into_iter();
+            return values.map(|value| fold(opcode, value, number)).collect();
+        }
         LLVMZExt if index.operand(0).ty().int_bits() == Some(1) => return Some([0, 1].into()),
         LLVMSelect => vec![index.operand(1), index.operand(2)],
         _ => index.operands(),
@@ -111,6 +166,23 @@ fn values_of(index: Value, steps: &mut usize) -> Option<BTreeSet<i64>> {
         values.extend(values_of(source, steps)?);
     }
     (values.len() <= MOST_CANDIDATES).then_some(values)
+}
+
+/// The optimiser writes `t & 2 ? 2 : 0` so.
+fn values_under_mask(mask: i64) -> Option<BTreeSet<i64>> {
+    let is_small = (0..=LARGEST_FOLDED).contains(&mask) && 1 << mask.count_ones() <= MOST_MASKED;
+    is_small.then(|| (0..=mask).filter(|value| value & !mask == 0).collect())
+}
+
+fn fold(opcode: Opcode, value: i64, number: i64) -> Option<i64> {
+    let result = match opcode {
+        Opcode::LLVMAdd => value.checked_add(number)?,
+        Opcode::LLVMOr => value | number,
+        Opcode::LLVMXor => value ^ number,
+        Opcode::LLVMShl => value.checked_mul(2i64.checked_pow(number.try_into().ok()?)?)?,
+        _ => value.checked_mul(number)?,
+    };
+    (0..=LARGEST_FOLDED).contains(&result).then_some(result)
 }
 
 fn select(module: &Module<'_>, array: Value, pick: &Pick) {

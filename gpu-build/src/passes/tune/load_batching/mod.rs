@@ -12,9 +12,11 @@
 //! body: the rest of one iteration; repeat from top
 //! ```
 //!
+//! A load under an `if` goes ahead with its condition.
 //! No operation changes, and only loads move, so results stay the same bit for bit, even when one
 //! buffer is passed twice.
 
+mod lane_stride;
 mod plan;
 mod rewrite;
 mod shape;

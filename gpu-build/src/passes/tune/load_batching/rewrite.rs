@@ -1,8 +1,10 @@
 //! Puts the batched iterations in front of a loop's body, which stays on as the last of them.
 
-use super::plan::{Plan, Span};
+use super::plan::Plan;
 use super::shape::Loop;
 use crate::llvm::{Block, Builder, Context, Module, Opcode, Predicate, Value};
+use crate::passes::tune::effects::Span;
+use crate::passes::tune::guarded_loads::{all_hold, load_if};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -32,6 +34,34 @@ impl Copies<'_> {
         };
         self.made.insert((iteration, value), copy);
         copy
+    }
+
+    /// Copies the loads to the end of `block`, under their guards. Returns the block that follows.
+    fn load(
+        &mut self,
+        context: &Context,
+        mut block: Block,
+        iteration: usize,
+        all: &[Value],
+    ) -> Block {
+        let shape = self.shape;
+        for loads in all.chunk_by(|a, b| a.block() == b.block()) {
+            let builder = context.builder().at_end(block);
+            let mut get = |value| self.get(&builder, iteration, value);
+            let mut guards = shape.guards_of(loads[0].block()).unwrap_or_default();
+            if guards.is_empty() {
+                loads.iter().for_each(|load| _ = get(*load));
+                continue;
+            }
+            guards.iter_mut().for_each(|guard| guard.0 = get(guard.0));
+            let runs = all_hold(context, &builder, &guards);
+            let copied = Vec::from_iter(loads.iter().map(|load| (*load, get(load.operand(0)))));
+            let after = shape.head().insert_before(context);
+            let loaded = load_if(context, [block, after], runs, &copied);
+            (self.made).extend(loads.iter().map(|load| (iteration, *load)).zip(loaded));
+            block = after;
+        }
+        block
     }
 
     /// Copies one iteration from the end of `start` on, and returns the block in which it ends.
@@ -102,7 +132,7 @@ pub(super) fn apply(module: &Module<'_>, plan: &Plan) {
         made: pairs().map(|(inner, outer)| ((0, inner), outer)).collect(),
     };
     let mut batch = single.clone();
-    let [rest, check, alone, mut together] = [(); 4].map(|()| head.insert_before(context));
+    let [rest, check, mut alone, mut together] = [(); 4].map(|()| head.insert_before(context));
 
     // Many launches give a thread one trip, which should pay for one test only.
     for (from, iterations, to) in [(top, 0..1, rest), (rest, 1..last, check)] {
@@ -110,17 +140,19 @@ pub(super) fn apply(module: &Module<'_>, plan: &Plan) {
         at_end(from).branch(repeats, to, alone);
     }
     let builder = at_end(check);
-    builder.branch(
-        none_overlap(module, &builder, plan, &mut batch),
-        together,
-        alone,
-    );
+    let mut pays = none_overlap(module, &builder, plan, &mut batch);
+    let compact = plan
+        .lane_strides
+        .iter()
+        .map(|it| it.is_short(context, &builder));
+    if let Some(any) = compact.reduce(|a, b| builder.binary(Opcode::LLVMOr, a, b)) {
+        pays = builder.binary(Opcode::LLVMAnd, pays, any);
+    }
+    builder.branch(pays, together, alone);
 
-    let builder = at_end(together);
+    alone = single.load(context, alone, 0, &plan.loads);
     for iteration in 0..=last {
-        plan.loads
-            .iter()
-            .for_each(|load| _ = batch.get(&builder, iteration, *load));
+        together = batch.load(context, together, iteration, &plan.loads);
     }
     for iteration in 0..last {
         together = batch.finish(context, iteration, together);

@@ -1,6 +1,7 @@
 //! Loops whose course is known before they touch memory.
 
 use crate::llvm::{Block, Cfg, Opcode, Value};
+use crate::passes::tune::guarded_loads::Guard;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -77,6 +78,24 @@ impl Loop {
     /// Whether its value in coming iterations follows from the head's phis by arithmetic alone.
     pub fn is_foreseeable(&self, value: Value) -> bool {
         !self.late.contains(&value)
+    }
+
+    /// The conditions, outermost first, and the value that each must have for a block to run. `None`
+    /// unless all are foreseeable.
+    pub fn guards_of(&self, block: Block) -> Option<Vec<Guard>> {
+        if self.certain.contains(&block) {
+            return Some(Vec::new());
+        }
+        let [before] = block.predecessors()[..] else {
+            return None;
+        };
+        let is_branch = before.terminator().is(Opcode::LLVMBr);
+        let condition = before
+            .condition()
+            .filter(|it| is_branch && self.is_foreseeable(*it))?;
+        let mut guards = self.guards_of(before)?;
+        guards.push((condition, before.successors()[0] == block));
+        Some(guards)
     }
 
     /// The values that one iteration hands to the next.
