@@ -9,7 +9,9 @@ import cub_cases
 import generator_cases
 import idiom_cases
 import own_cases
+import row_cases
 import tensor_cases
+import tile_cases
 import torch
 from case import Case
 from driver import Kernel
@@ -21,6 +23,8 @@ LAUNCHES = 3
 # The modules whose cases have a file to themselves.
 CASES = {
     "idioms": idiom_cases,
+    "rows": row_cases,
+    "tiles": tile_cases,
     "tensor": tensor_cases,
     "generators": generator_cases,
     "cub": cub_cases,

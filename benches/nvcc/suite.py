@@ -72,6 +72,23 @@ MODULES = (
         "solve_pivoted",
     ),
     own(
+        "rows",
+        "dot_rows",
+        "normalise_rows",
+        "column_sum",
+        "padded_rows",
+        "least_by_class",
+        "repeated_powers",
+    ),
+    own(
+        "tiles",
+        "byte_tile",
+        "wmma_cast_bf16",
+        "sgemm_bounded",
+        "sgemm_bounded_shared",
+        "dynamic_tile",
+    ),
+    own(
         "generators",
         "xorwow_start",
         "xorwow_uniform",
