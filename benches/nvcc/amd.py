@@ -49,13 +49,16 @@ def read(code_object: Path, kernel: str) -> Reading:
         registers=int(notes["vgpr_count"]),
         scratch_bytes=int(notes["private_segment_fixed_size"]),
         flat_accesses=len(re.findall(r"\bflat_(?:load|store|atomic)", code)),
-        widest_load=max(map(load_bytes, re.findall(r"\bglobal_load_(\w+)", code))),
+        widest_load=max(map(load_bytes, re.findall(r"\bglobal_load_(\w+)", code)), default=0),
     )
 
 
 def widest_vector_load(ptx: str, kernel: str) -> int:
     """0 if every load is of one number, which AMD may leave to its scalar unit."""
     body = next(entry[0] for entry in build.ENTRY.finditer(ptx) if entry[1] == kernel)
+    # The wide loads of a loop's aligned twin are NVIDIA's alone.
+    if "activemask" in body and "vote.sync.all" in body:
+        return 0
     loads = re.findall(r"\bld\.global(?:\.nc)?\.v(\d)\.[a-z](\d+)", body)
     return max((int(lanes) * int(bits) // 8 for lanes, bits in loads), default=0)
 

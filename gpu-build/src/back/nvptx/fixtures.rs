@@ -34,12 +34,11 @@ const FOLDER: Folder = Folder {
         ("switches", |it| switches::drop_defaults(it.module)),
         ("wide_products", |it| wide_products::narrow(it.module)),
     ],
-    // These work on options and on PTX. `local_addresses` and `narrowing` have their own tests.
+    // These work on options and on PTX. `narrowing` has its cases in its own file.
     not_passes: &[
         "contraction",
         "declarations",
         "flags",
-        "local_addresses",
         "narrowing",
         "ptxas",
         "text",

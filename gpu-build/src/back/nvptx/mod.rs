@@ -10,7 +10,6 @@ mod fixtures;
 mod flags;
 mod lane_masks;
 mod limits;
-mod local_addresses;
 mod matrix_spaces;
 mod memory;
 mod narrowing;
@@ -246,10 +245,7 @@ fn emit(codegen: &mut Codegen<'_>, version: &mut u32) -> Result<String, Failure>
                 codegen.arguments.extend(words(&feature));
                 *version = newer;
             }
-            (result, _) => {
-                let text = narrowing::move_floats_before_stores(&result?.into_text());
-                return Ok(local_addresses::take_directly(&text));
-            }
+            (result, _) => return Ok(narrowing::move_floats_before_stores(&result?.into_text())),
         }
     }
 }

@@ -1,21 +1,18 @@
 //! Keeps a small array in registers although an index is picked from a few constants, as the row of
 //! a pivot is. Each such access then touches all its candidates, and selects one.
 //!
-//! Any other index may be any element's, if the array is short and mostly used through fixed indices.
+//! Any other index may be any element's, if the array is short. On the stack, lanes with different
+//! indices would each touch another cache line.
 //!
 //! The array must have a fixed size and no volatile or atomic access. It is the thread's own, so
 //! nothing else sees the further accesses.
 
-use crate::llvm::{Cfg, Module, Opcode, Predicate, Value, alignment_at};
+use crate::llvm::{Module, Opcode, Predicate, Value, alignment_at};
 use std::collections::BTreeSet;
 
 /// Enough for eight equations in `float`.
 pub(crate) const MOST_BYTES: u64 = 320;
 const MOST_CANDIDATES: usize = 8;
-/// An access to the stack costs about as much as this many candidates.
-const CANDIDATES_FOR_AN_ACCESS: u64 = 2;
-/// How often a loop is taken to repeat.
-const TRIPS: u64 = 8;
 /// Of an index that is some bits of a number.
 const MOST_MASKED: usize = 4;
 /// Even a byte holds this, so no arithmetic up to it overflows.
@@ -51,16 +48,6 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
         start: 0,
         index: None,
     };
-    let cfg = Cfg::new(array.block().function());
-    let frequency = |access: Value| {
-        let at = cfg.number(access.block());
-        let around = cfg
-            .loops
-            .iter()
-            .filter(|it| at.is_some_and(|at| it.contains(&at)));
-        TRIPS.pow(around.take(8).count() as u32)
-    };
-    let (mut spared, mut guessed) = (0, 0);
     let (mut picks, mut pending) = (Vec::new(), vec![(array, whole)]);
     while let Some((address, place)) = pending.pop() {
         for user in address.users() {
@@ -77,21 +64,14 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
             if user.is_volatile() || user.is_atomic() {
                 return None;
             }
-            spared += frequency(user) * CANDIDATES_FOR_AN_ACCESS;
             let Some((index, scale)) = place.index else {
                 continue;
             };
             let last = size.checked_sub(module.size_of(moved.ty()))? as i64;
             let offset = |value: i64| value.checked_mul(scale)?.checked_add(place.start);
-            let values = match values_of(index, &mut 0) {
-                Some(values) => values,
-                None => {
-                    let values = values_within(index, place.start, scale, last)?;
-                    guessed += frequency(user) * values.len() as u64;
-                    values
-                }
-            };
-            let values = values.into_iter();
+            let values =
+                values_of(index, &mut 0).or_else(|| values_within(index, place.start, scale, last));
+            let values = values?.into_iter();
             let mut candidates = Vec::from_iter(values.filter_map(|v| Some((v, offset(v)?))));
             candidates.retain(|(_, offset)| (0..=last).contains(offset));
             picks.push(Pick {
@@ -101,7 +81,7 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
             });
         }
     }
-    (guessed <= spared).then_some(picks)
+    Some(picks)
 }
 
 /// Where a `getelementptr` leads. `None` for a second index that varies.
