@@ -118,9 +118,11 @@ impl Nest {
 
     fn apply(mut self, module: &Module<'_>) {
         let context = module.context;
-        let Some(rest) = self.outer_loads.last().and_then(|it| it.next()) else {
+        let Some(next) = self.outer_loads.last().and_then(|it| it.next()) else {
             return;
         };
+        // All goes in front of a placeholder, since the next instruction may have to move too.
+        let rest = (context.builder().before(next)).freeze(context.int(1).zero());
         for settled in rest
             .block()
             .instructions()
@@ -145,6 +147,7 @@ impl Nest {
                 load.replace_with(phi);
             }
         }
+        rest.erase();
     }
 
     fn lift(&mut self, builder: &Builder<'_>, value: Value) {

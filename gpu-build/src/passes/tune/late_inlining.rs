@@ -3,8 +3,8 @@
 //! Behind a call, a pointer may lead to any kind of memory, and an array that is passed by
 //! reference must be on the stack. A lambda's captures are passed so. nvcc inlines nearly all.
 //!
-//! The function must not be recursive or `__noinline__`. It must have a single call, or else be given
-//! a local variable of its caller's and not add too much code.
+//! The function must not be recursive or `__noinline__`, or call `alloca`. It must have a single call,
+//! or else be given a local variable of its caller's and not add too much code.
 
 use crate::llvm::{Module, Opcode, Place, Value};
 use std::collections::{BTreeSet, HashMap};
@@ -34,6 +34,7 @@ fn size_if_inlined(function: Value, known: &mut HashMap<Value, Option<usize>>) -
         && function.is_local()
         && !function.has_attribute(Place::Function, "noinline")
         && !function.has_attribute(Place::Function, "cold")
+        && !function.instructions().into_iter().any(grows_the_stack)
         && !function.is_recursive();
     let size = may.then(|| {
         let size_of = |it: Value| {
@@ -49,6 +50,13 @@ fn size_if_inlined(function: Value, known: &mut HashMap<Value, Option<usize>>) -
     });
     known.insert(function, size);
     size
+}
+
+/// Only a return frees that memory everywhere: LLVM 19 cannot restore the stack pointer on NVIDIA.
+fn grows_the_stack(instruction: Value) -> bool {
+    instruction.is(Opcode::LLVMAlloca)
+        && !(instruction.operand(0).is_constant()
+            && instruction.block() == instruction.block().function().entry_block())
 }
 
 fn passes_a_local(call: &Value) -> bool {

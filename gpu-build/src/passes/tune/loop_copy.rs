@@ -1,6 +1,6 @@
 //! Gives a loop a twin, which runs in its place where a condition holds.
 
-use crate::llvm::{Block, Cfg, Context, Opcode, Value};
+use crate::llvm::{Block, Cfg, Context, Opcode, Place, Value};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -17,7 +17,10 @@ pub(super) struct Loop {
 
 impl Loop {
     pub fn innermost(cfg: &Cfg) -> impl Iterator<Item = Self> {
-        cfg.loops.iter().filter_map(|range| Self::new(cfg, range))
+        // LLVM's passes skip such a function, so it cannot be prepared.
+        let is_skipped = (cfg.blocks[0].function()).has_attribute(Place::Function, "optnone");
+        let ranges = cfg.loops.iter().filter(move |_| !is_skipped);
+        ranges.filter_map(|range| Self::new(cfg, range))
     }
 
     fn new(cfg: &Cfg, range: &Range<usize>) -> Option<Self> {

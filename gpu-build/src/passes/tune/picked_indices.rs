@@ -37,7 +37,14 @@ struct Pick {
 /// For optimised IR. Whether the array has picked indices and no others that vary.
 pub(crate) fn expand(module: &Module<'_>, array: Value) -> bool {
     let picks = picks_of(module, array).unwrap_or_default();
-    picks.iter().for_each(|pick| select(module, array, pick));
+    // What one access loads may be the index of another, so all stay until each has its choice.
+    let choices = Vec::from_iter(picks.iter().map(|pick| select(module, array, pick)));
+    for (pick, loaded) in picks.iter().zip(choices) {
+        match loaded {
+            Some(loaded) => pick.access.replace_with(loaded),
+            None => pick.access.erase(),
+        }
+    }
     !picks.is_empty()
 }
 
@@ -67,7 +74,7 @@ fn picks_of(module: &Module<'_>, array: Value) -> Option<Vec<Pick>> {
             let Some((index, scale)) = place.index else {
                 continue;
             };
-            let last = size.checked_sub(module.size_of(moved.ty()))? as i64;
+            let last = size.checked_sub(module.stored_size_of(moved.ty()))? as i64;
             let offset = |value: i64| value.checked_mul(scale)?.checked_add(place.start);
             let values =
                 values_of(index, &mut 0).or_else(|| values_within(index, place.start, scale, last));
@@ -165,7 +172,8 @@ fn fold(opcode: Opcode, value: i64, number: i64) -> Option<i64> {
     (0..=LARGEST_FOLDED).contains(&result).then_some(result)
 }
 
-fn select(module: &Module<'_>, array: Value, pick: &Pick) {
+/// Returns what replaces a load.
+fn select(module: &Module<'_>, array: Value, pick: &Pick) -> Option<Value> {
     let (access, builder) = (pick.access, module.context.builder().before(pick.access));
     let stored = access.is(Opcode::LLVMStore).then(|| access.operand(0));
     let ty = stored.unwrap_or(access).ty();
@@ -184,8 +192,5 @@ fn select(module: &Module<'_>, array: Value, pick: &Pick) {
             None => loaded = builder.select(is_picked, old, loaded),
         }
     }
-    match stored {
-        Some(_) => access.erase(),
-        None => access.replace_with(loaded),
-    }
+    stored.is_none().then_some(loaded)
 }

@@ -42,8 +42,8 @@ using IfInteger = typename Promoted<__is_integral(Argument), Result>::Type;
 
 // namef(float), name(float) and name(double).
 #define __GPU_OVERLOADS_AS(kind, name, parameters, for_float, for_double, ...) \
-  kind float name##f(parameters(float)) { return for_float(__VA_ARGS__); } \
-  kind float name(parameters(float)) { return for_float(__VA_ARGS__); }    \
+  kind float name##f(parameters(float)) { return for_float(__VA_ARGS__); }     \
+  kind float name(parameters(float)) { return for_float(__VA_ARGS__); }        \
   kind double name(parameters(double)) { return for_double(__VA_ARGS__); }
 #define __GPU_OVERLOADS(...) __GPU_OVERLOADS_AS(__GPU_INLINE, __VA_ARGS__)
 // Equal calls of such a function become one before they are inlined. Afterwards branches hide them.
@@ -64,18 +64,18 @@ using IfInteger = typename Promoted<__is_integral(Argument), Result>::Type;
   using ::name;         \
   }
 
-#define __GPU_UNARY_FROM(name, for_float, for_double)        \
-  __GPU_OVERLOADS_AS(__GPU_CONST, name, __GPU_X, for_float, for_double, x)   \
-  template <class T>                                         \
-  __GPU_CONST __gpu::math::IfInteger<double, T> name(T x) { \
-    return name(double(x));                                  \
+#define __GPU_UNARY_FROM(name, for_float, for_double)                      \
+  __GPU_OVERLOADS_AS(__GPU_CONST, name, __GPU_X, for_float, for_double, x) \
+  template <class T>                                                       \
+  __GPU_CONST __gpu::math::IfInteger<double, T> name(T x) {                \
+    return name(double(x));                                                \
   }
 
-#define __GPU_BINARY_FROM(name, for_float, for_double)                  \
-  __GPU_OVERLOADS_AS(__GPU_CONST, name, __GPU_XY, for_float, for_double, x, y)          \
-  template <class X, class Y>                                           \
-  __GPU_CONST __gpu::math::IfArithmetic<double, X, Y> name(X x, Y y) { \
-    return name(double(x), double(y));                                  \
+#define __GPU_BINARY_FROM(name, for_float, for_double)                         \
+  __GPU_OVERLOADS_AS(__GPU_CONST, name, __GPU_XY, for_float, for_double, x, y) \
+  template <class X, class Y>                                                  \
+  __GPU_CONST __gpu::math::IfArithmetic<double, X, Y> name(X x, Y y) {         \
+    return name(double(x), double(y));                                         \
   }
 
 // A function of standard C++, which is in std too.

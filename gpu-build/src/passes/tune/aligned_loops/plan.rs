@@ -120,7 +120,11 @@ impl Part {
             let (span, writes) = match effect(module, instruction)? {
                 Effect::Read(span) => (span, false),
                 Effect::Write(span) => (span, true),
-                Effect::Nothing => continue,
+                Effect::Nothing => {
+                    // Assembly with an address often does not declare that it touches memory.
+                    knows_all &= !instruction.assembly().is_some_and(|it| it.contains('['));
+                    continue;
+                }
             };
             if place(span) == Memory::OnChip {
                 is_on_chip = true;

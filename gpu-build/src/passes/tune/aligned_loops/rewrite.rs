@@ -14,8 +14,12 @@ pub(super) fn apply(module: &Module<'_>, plan: &Plan) {
     });
     // A warp whose lanes disagreed would run both loops.
     let lanes = builder.call(module.intrinsic("llvm.nvvm.activemask", &[]), &[]);
-    let vote = module.intrinsic("llvm.nvvm.vote.all.sync", &[]);
-    let twins = (plan.body).copy_if(context, builder.call(vote, &[lanes, holds]));
+    // Used as a number, the mask stays the hardware's in HIP too. One that followed the control flow
+    // would make a lane that holds a lock wait for those that want it.
+    let vote = module.intrinsic("llvm.nvvm.vote.ballot.sync", &[]);
+    let willing = builder.call(vote, &[lanes, holds]);
+    let all = builder.compare(Predicate::LLVMIntEQ, willing, lanes);
+    let twins = plan.body.copy_if(context, all);
 
     // ptxas would unroll both loops again, and spend registers on that.
     let blocks = plan.body.blocks.iter();
