@@ -52,7 +52,7 @@ fn a_reference_promises_neither_a_readable_nor_an_aligned_address() {
 #[test]
 fn a_parameter_that_is_read_in_wider_pieces_than_it_is_aligned_for_is_copied() {
     let ptx = ptx_of(
-        "struct Bytes { char b[64]; };
+        "struct Bytes { char b[256]; };
          __device__ long word(Bytes x, int i) { const long* words = (const long*)x.b; return words[i]; }
          __global__ void k(long* o, char odd, Bytes x) { *o = word(x, threadIdx.x); }",
     );
