@@ -43,7 +43,9 @@ fn mark_tiles(mut out: Tiles<usize, 2, 3>) {
 #[kernel]
 fn lengths(out: Output<usize>, first: Extra, values: &[u16]) {
     if let Some(out) = out.own() {
-        *out = Some(values).map_or(99, <[u16]>::len) + values.iter().map(|_| 1).sum::<usize>() + first.0;
+        *out = Some(values).map_or(99, <[u16]>::len)
+            + values.iter().map(|_| 1).sum::<usize>()
+            + first.0;
     }
 }
 
