@@ -457,7 +457,6 @@ impl Value {
         llvm!(LLVMGetIsDisjoint(self.0)) != 0
     }
 
-    /// Of an `alloca`.
     /// Lets it round as freely as `model` may, if both are floating-point instructions.
     pub fn take_float_flags(self, model: Value) {
         let has_flags =
@@ -470,6 +469,7 @@ impl Value {
         }
     }
 
+    /// Of an `alloca`.
     pub fn allocated_type(self) -> Type {
         Type(llvm!(LLVMGetAllocatedType(self.0)))
     }
